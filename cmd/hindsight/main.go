@@ -1,0 +1,16 @@
+// Command hindsight holds the tools around the game: the demo, the relay, reports and benchmarks.
+package main
+
+import (
+	"github.com/alecthomas/kong"
+
+	"github.com/hindsight/hindsight/internal/cli"
+)
+
+type commands struct {
+	Version kong.VersionFlag `help:"Print the version and exit." env:"-"`
+}
+
+func main() {
+	cli.Main("hindsight", "Tools for Hindsight, server-authoritative game netcode.", &commands{})
+}
