@@ -9,6 +9,8 @@ import (
 
 type commands struct {
 	Version kong.VersionFlag `help:"Print the version and exit." env:"-"`
+
+	Relay relayCmd `cmd:"" help:"Forward UDP to a server through an impaired link, for hosts without netem."`
 }
 
 func main() {
