@@ -10,7 +10,8 @@ import (
 type commands struct {
 	Version kong.VersionFlag `help:"Print the version and exit." env:"-"`
 
-	Relay relayCmd `cmd:"" help:"Forward UDP to a server through an impaired link, for hosts without netem."`
+	Relay  relayCmd  `cmd:"" help:"Forward UDP to a server through an impaired link, for hosts without netem."`
+	Report reportCmd `cmd:"" help:"Summarise shot logs as text, JSON or a page, or follow them as they grow."`
 }
 
 func main() {
