@@ -1,0 +1,223 @@
+package wire
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"math"
+	"unicode/utf8"
+
+	"github.com/vmihailenco/msgpack/v5"
+	"github.com/vmihailenco/msgpack/v5/msgpcode"
+)
+
+const (
+	// Version is the protocol's version. The handshake refuses any other.
+	Version = 1
+	// MaxDatagram is the largest datagram. It fits QUIC on any path, also after a NAT rebinding.
+	MaxDatagram = 1100
+	// MaxMessage is the largest message on a stream.
+	MaxMessage = 16 << 10
+
+	// maxTick leaves room for sums of instants, and for any tick as a time.Duration.
+	maxTick = 1 << 36
+)
+
+// Kind is the first element of every message.
+type Kind uint8
+
+// The kinds of message.
+const (
+	KindHello Kind = iota + 1
+	KindWelcome
+	KindSnapshot
+	KindInput
+	KindVerdict
+	KindMessage
+)
+
+// KindOf returns what a packet claims to be, or 0.
+func KindOf(packet []byte) Kind {
+	if len(packet) < 2 || !msgpcode.IsFixedArray(packet[0]) || packet[1] > byte(KindMessage) {
+		return 0
+	}
+	return Kind(packet[1])
+}
+
+// Encoder writes messages. What a method returns is valid until the next call.
+// The zero value is ready to use and must not be copied.
+type Encoder struct {
+	buffer      bytes.Buffer
+	msgpack     *msgpack.Encoder
+	bits, fresh bitWriter
+}
+
+// Writes to a bytes.Buffer cannot fail, so the methods below drop msgpack's errors.
+
+func (e *Encoder) begin(kind Kind, fields int) {
+	if e.msgpack == nil {
+		e.msgpack = msgpack.NewEncoder(&e.buffer)
+	}
+	e.buffer.Reset()
+	e.array(fields)
+	e.int(int64(kind))
+}
+
+func (e *Encoder) array(n int)       { _ = e.msgpack.EncodeArrayLen(n) }
+func (e *Encoder) int(v int64)       { _ = e.msgpack.EncodeInt(v) }
+func (e *Encoder) uint(v uint64)     { _ = e.msgpack.EncodeUint(v) }
+func (e *Encoder) float32(v float64) { _ = e.msgpack.EncodeFloat32(float32(v)) }
+func (e *Encoder) float64(v float64) { _ = e.msgpack.EncodeFloat64(v) }
+func (e *Encoder) text(v string)     { _ = e.msgpack.EncodeString(v) }
+
+func (e *Encoder) bin(v []byte) {
+	_ = e.msgpack.EncodeBytesLen(len(v))
+	e.buffer.Write(v)
+}
+
+// Decoder reads messages. The zero value is ready to use and must not be copied.
+//
+// It uses only msgpack's primitives: the library's Unmarshal, Skip and DecodeString allocate
+// whatever length a packet claims.
+type Decoder struct {
+	packet  []byte
+	reader  bytes.Reader
+	msgpack *msgpack.Decoder
+	err     error
+	fresh   []Row
+}
+
+// open starts on a packet and returns how many elements it has.
+func (d *Decoder) open(packet []byte, kind Kind) int {
+	if d.msgpack == nil {
+		d.msgpack = msgpack.NewDecoder(&d.reader)
+	}
+	d.packet, d.err = packet, nil
+	d.reader.Reset(packet)
+	if len(packet) > MaxMessage || len(packet) > MaxDatagram && (kind == KindSnapshot || kind == KindInput) {
+		d.fail("packet", "too long")
+	}
+	fields := d.array("message", 1, 15)
+	d.int("kind", int64(kind), int64(kind))
+	return fields
+}
+
+func (d *Decoder) begin(packet []byte, kind Kind, fields int) {
+	if d.open(packet, kind) != fields {
+		d.fail("message", "wrong number of elements")
+	}
+}
+
+func (d *Decoder) end() error {
+	if d.reader.Len() > 0 {
+		d.fail("message", "bytes after its end")
+	}
+	return d.err
+}
+
+func (d *Decoder) fail(field, cause string) {
+	if d.err == nil {
+		d.err = fmt.Errorf("%s: %s", field, cause)
+	}
+}
+
+// next reports whether the next value has a type that accept allows.
+func (d *Decoder) next(field string, accept func(code byte) bool) bool {
+	switch {
+	case d.err != nil:
+	case d.reader.Len() == 0:
+		d.fail(field, "the packet ends early")
+	case !accept(d.packet[len(d.packet)-d.reader.Len()]):
+		d.fail(field, "wrong type")
+	}
+	return d.err == nil
+}
+
+func (d *Decoder) check(field string, err error, inRange bool) bool {
+	if err != nil {
+		d.fail(field, "the packet ends early")
+	} else if !inRange {
+		d.fail(field, "out of range")
+	}
+	return d.err == nil
+}
+
+func isUnsigned(code byte) bool {
+	return code <= msgpcode.PosFixedNumHigh || code >= msgpcode.Uint8 && code <= msgpcode.Uint64
+}
+
+func isSigned(code byte) bool {
+	return code >= msgpcode.NegFixedNumLow || code >= msgpcode.Int8 && code <= msgpcode.Int64
+}
+
+// int returns lowest if anything is wrong, so that what follows stays in range.
+func (d *Decoder) int(field string, lowest, highest int64) int64 {
+	var signed bool
+	if !d.next(field, func(code byte) bool { signed = isSigned(code); return signed || isUnsigned(code) }) {
+		return lowest
+	}
+	v, err := d.msgpack.DecodeInt64()
+	if !d.check(field, err, (signed || v >= 0) && v >= lowest && v <= highest) {
+		return lowest
+	}
+	return v
+}
+
+func (d *Decoder) uint(field string) uint64 {
+	if !d.next(field, isUnsigned) {
+		return 0
+	}
+	v, err := d.msgpack.DecodeUint64()
+	d.check(field, err, true)
+	return v
+}
+
+func (d *Decoder) float(field string, limit float64) float64 {
+	if !d.next(field, func(code byte) bool { return code == msgpcode.Float || code == msgpcode.Double }) {
+		return 0
+	}
+	v, err := d.msgpack.DecodeFloat64()
+	if !d.check(field, err, math.Abs(v) <= limit) {
+		return 0
+	}
+	return v
+}
+
+func (d *Decoder) array(field string, fewest, most int) int {
+	if !d.next(field, func(code byte) bool { return msgpcode.IsFixedArray(code) || code == msgpcode.Array16 }) {
+		return 0
+	}
+	n, err := d.msgpack.DecodeArrayLen()
+	if !d.check(field, err, n >= fewest && n <= most) {
+		return 0
+	}
+	return n
+}
+
+// bin returns a part of the packet, not a copy.
+func (d *Decoder) bin(field string, limit int) []byte { return d.bytes(field, limit, msgpcode.IsBin) }
+
+func (d *Decoder) text(field string, limit int) string {
+	text := d.bytes(field, limit, msgpcode.IsString)
+	if !utf8.Valid(text) {
+		d.fail(field, "not UTF-8")
+		return ""
+	}
+	return string(text)
+}
+
+func (d *Decoder) bytes(field string, limit int, accept func(byte) bool) []byte {
+	if !d.next(field, accept) {
+		return nil
+	}
+	n, err := d.msgpack.DecodeBytesLen()
+	if err == nil && (n < 0 || n > limit) {
+		d.fail(field, fmt.Sprintf("longer than %d bytes", limit))
+	}
+	if !d.check(field, err, n <= d.reader.Len()) {
+		return nil
+	}
+	from := len(d.packet) - d.reader.Len()
+	_, _ = d.reader.Seek(int64(n), io.SeekCurrent)
+	return d.packet[from : from+n]
+}

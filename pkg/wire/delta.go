@@ -1,0 +1,165 @@
+package wire
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+)
+
+const (
+	sizeContexts = 12
+	// initialSize is in quarter bits, like every entry of history.sizes.
+	initialSize = 6 * 4
+	// Marks that follow the columns in a row's list of changes.
+	markSince = 0
+	markGone  = 1
+)
+
+// history is what both sides remember of a row's last update, to code the next one shorter.
+type history struct {
+	moving uint64              // smooth columns that changed; they are coded without being listed
+	trend  [3]int16            // how far the position went,
+	span   int16               // over this many ticks
+	sizes  [sizeContexts]uint8 // running mean of each smooth column's code size
+}
+
+func newHistory() (h history) {
+	for i := range h.sizes {
+		h.sizes[i] = initialSize
+	}
+	return h
+}
+
+// expected is how far a column should have moved in span ticks. Three quarters of the last trend
+// measured best on real players, who keep turning.
+func (l *Layout) expected(h *history, column int, span Tick) int32 {
+	axis := uint(column - l.position)
+	if axis >= 3 || h.span == 0 || span > 2*Tick(h.span) {
+		return 0
+	}
+	return int32(h.trend[axis]) * int32(span) / int32(h.span) * 3 / 4
+}
+
+func (l *Layout) order(h *history, column int) uint {
+	if context := l.context[column]; context >= 0 {
+		return uint(h.sizes[context] >> 2)
+	}
+	return uint(l.smooth >> column & 1 * (initialSize >> 2))
+}
+
+// learn records that a column moved by change, which took code to say.
+func (l *Layout) learn(h *history, column int, change int32, code uint64) {
+	if change != 0 {
+		h.moving |= l.smooth & (1 << column)
+	}
+	if axis := uint(column - l.position); axis < 3 {
+		h.trend[axis] = int16(min(max(change, -math.MaxInt16), math.MaxInt16))
+	}
+	if context := l.context[column]; context >= 0 {
+		h.sizes[context] = uint8((3*int(h.sizes[context]) + 4*bits.Len64(code) + 2) >> 2)
+	}
+}
+
+// settle fills in what follows from an update, the same way on both sides.
+func settle(row, base *Row, tick Tick, fresh bool) {
+	row.Sampled = tick
+	if row.Gone != 0 {
+		row.Sampled = row.Gone
+		// An exit from view says nothing of where the entity is now.
+		if !fresh && slices.Equal(row.Values, base.Values) {
+			row.Sampled = base.Sampled
+		}
+	}
+	if span := tick - base.Sampled; fresh || row.Since != base.Since || span > math.MaxInt8 {
+		row.trend, row.span, row.sizes = [3]int16{}, 0, base.sizes
+	} else {
+		row.span = int16(span)
+	}
+}
+
+// changes returns the columns and marks in which row differs from base.
+func (l *Layout) changes(row, base *Row) (changed uint64) {
+	before := base.Values[:len(row.Values)]
+	for i, v := range row.Values {
+		difference := uint32(v ^ before[i])
+		changed |= uint64((difference|-difference)>>31) << (i & 63)
+	}
+	if row.Since != base.Since {
+		changed |= 1 << (len(l.columns) + markSince)
+	}
+	if row.Gone != 0 {
+		changed |= 1 << (len(l.columns) + markGone)
+	}
+	return changed
+}
+
+// writeRow codes row against base and gives row its history.
+func (l *Layout) writeRow(w *bitWriter, row, base *Row, changed uint64, tick Tick, fresh bool) {
+	next := 0
+	for listed := changed &^ base.moving; listed != 0; listed &= listed - 1 {
+		column := bits.TrailingZeros64(listed)
+		w.put(1, 1)
+		w.golomb(uint64(column-next), 1)
+		next = column + 1
+	}
+	w.put(0, 1)
+
+	row.history = history{sizes: base.sizes}
+	for coded := changed | base.moving; coded != 0; coded &= coded - 1 {
+		switch column := bits.TrailingZeros64(coded); column - len(l.columns) {
+		case markSince:
+			w.golomb(uint64(tick-row.Since), 1)
+		case markGone:
+			w.golomb(uint64(tick-row.Gone), 1)
+		default:
+			change := l.columns[column].wrap(row.Values[column] - base.Values[column])
+			code := zigzag(int64(change - l.expected(&base.history, column, tick-base.Sampled)))
+			w.golomb(code, l.order(&base.history, column))
+			l.learn(&row.history, column, change, code)
+		}
+	}
+	settle(row, base, tick, fresh)
+}
+
+// readRow undoes writeRow. The row starts as a copy of base, with values of its own.
+func (l *Layout) readRow(r *bitReader, row, base *Row, tick Tick, fresh bool) {
+	coded := base.moving
+	for next := uint64(0); r.flag(); next++ {
+		if next += r.golomb(1); next > uint64(len(l.columns)+markGone) {
+			r.bad = true
+			return
+		}
+		coded |= 1 << next
+	}
+
+	row.history = history{sizes: base.sizes}
+	for ; coded != 0; coded &= coded - 1 {
+		switch column := bits.TrailingZeros64(coded); column - len(l.columns) {
+		case markSince:
+			row.Since = readPast(r, tick)
+		case markGone:
+			row.Gone = readPast(r, tick)
+		default:
+			c := &l.columns[column]
+			code := r.golomb(l.order(&base.history, column))
+			change := unzigzag(code) + int64(l.expected(&base.history, column, tick-base.Sampled))
+			value := int64(c.wrap(base.Values[column] + int32(change)))
+			if code > math.MaxUint32 || !c.admits(value) {
+				r.bad = true
+				return
+			}
+			row.Values[column] = int32(value)
+			l.learn(&row.history, column, int32(change), code)
+		}
+	}
+	settle(row, base, tick, fresh)
+}
+
+// readPast reads a tick from 1 to now, coded as its age.
+func readPast(r *bitReader, now Tick) Tick {
+	tick := now - Tick(r.golomb(1))
+	if tick < 1 {
+		r.bad = true
+	}
+	return tick
+}
