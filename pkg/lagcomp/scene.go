@@ -1,0 +1,185 @@
+package lagcomp
+
+import (
+	"slices"
+
+	"github.com/hindsight/hindsight/pkg/geom"
+	"github.com/hindsight/hindsight/pkg/wire"
+)
+
+// Body is one entity of a [Scene].
+type Body struct {
+	ID       wire.ID
+	Since    wire.Tick // which unbroken run of its life this is; see [wire.Row]
+	Position geom.Vec3
+	Coasting bool // no later sample was held
+
+	blend
+	easing bool
+}
+
+// Row returns the sample that the body's whole numbers and flags come from.
+func (b *Body) Row() *wire.Row { return b.from }
+
+// Scene is the entities of one moment. It reads the tables that it was made from, so it is good
+// until one of them changes. A Scene is a [Targets].
+type Scene[S any] struct {
+	Bodies []Body
+
+	painter
+	schema       *wire.Schema[S]
+	hitboxes     func(*S, []Shape) []Shape
+	view         wire.View
+	held, before reel
+	easeWeight   float64
+	ids          []wire.ID
+	blended      [3][]float64
+	state        S
+}
+
+// NewScene returns an empty scene. The hitboxes function appends a state's shapes, and may be nil.
+func NewScene[S any](schema *wire.Schema[S], layout *wire.Layout, terms wire.Terms, hitboxes func(*S, []Shape) []Shape) *Scene[S] {
+	s := &Scene[S]{painter: painter{layout, terms}, schema: schema, hitboxes: hitboxes}
+	for i := range s.blended {
+		s.blended[i] = make([]float64, schema.Width())
+	}
+	return s
+}
+
+// Load empties the scene and points it at a view. It fails if the view names a table that the ring
+// does not have.
+func (s *Scene[S]) Load(ring *wire.Ring, view *wire.View) bool {
+	s.Bodies, s.view, s.easeWeight = s.Bodies[:0], *view, 0
+	if length := s.terms.Period.Instant(s.terms.Ease); view.EaseFrom.Newest != 0 && length > 0 {
+		s.easeWeight = clamp(1-float64(view.At-view.EaseAt)/float64(length), 0, 1)
+	}
+	return s.held.load(ring, &view.Held, &s.terms) && s.before.load(ring, &view.EaseFrom, &s.terms)
+}
+
+// Draw fills the scene with every interpolated entity as the view shows it, in order of id.
+// It fails as Load does.
+func (s *Scene[S]) Draw(ring *wire.Ring, view *wire.View) bool {
+	if !s.Load(ring, view) {
+		return false
+	}
+	s.ids = s.ids[:0]
+	for _, table := range s.held.tables {
+		s.list(table)
+		if table.Tick.Instant() <= view.At {
+			break
+		}
+	}
+	for _, id := range s.ids {
+		s.Add(id)
+	}
+	return true
+}
+
+// list merges a table's ids into those already listed.
+func (s *Scene[S]) list(table *wire.Table) {
+	known, at := len(s.ids), 0
+	for i := range table.Rows {
+		id := table.Rows[i].ID
+		for at < known && s.ids[at] < id {
+			at++
+		}
+		if at == known || s.ids[at] != id {
+			s.ids = append(s.ids, id)
+		}
+	}
+	if known > 0 && len(s.ids) > known {
+		slices.Sort(s.ids)
+	}
+}
+
+// Add draws one entity of the loaded view, and reports whether the view shows it.
+func (s *Scene[S]) Add(id wire.ID) bool {
+	now, ok := s.pose(&s.held, id, s.view.At, s.view.Switches)
+	if !ok {
+		return false
+	}
+	body := Body{ID: id, Since: now.from.Since, Position: now.position, Coasting: now.coasting, blend: now.blend}
+	if s.easeWeight > 0 {
+		if truer, drawn, ok := s.pop(&body); ok {
+			body.Position, body.easing = body.Position.Add(drawn.position.Sub(truer.position).Scale(s.easeWeight)), true
+		}
+	}
+	s.Bodies = append(s.Bodies, body)
+	return true
+}
+
+// pop returns the two ends of the jump that closing the gap would have shown.
+func (s *Scene[S]) pop(body *Body) (truer, drawn pose, ok bool) {
+	drawn, wasDrawn := s.pose(&s.before, body.ID, s.view.EaseAt, s.view.Switches)
+	truer, isDrawn := s.pose(&s.held, body.ID, s.view.EaseAt, s.view.Switches)
+	return truer, drawn, wasDrawn && isDrawn && drawn.from.Since == body.Since && truer.from.Since == body.Since
+}
+
+// Rewind fills the scene with every entity as it truly was at an instant.
+func (s *Scene[S]) Rewind(history *History[S], at wire.Instant) {
+	s.Bodies = s.Bodies[:0]
+	if span := history.around(at); span.before != nil {
+		for i := range span.before.Rows {
+			s.addTrue(&span, span.before.Rows[i].ID)
+		}
+	}
+}
+
+// AddPredicted adds the entities that the loaded view's client predicts. The server cannot know
+// where a guess put them, so they stand where they truly were at the client's own instant.
+func (s *Scene[S]) AddPredicted(history *History[S]) {
+	if len(s.held.tables) == 0 {
+		return
+	}
+	span, newest := history.around(s.view.Own), s.held.tables[0]
+	for i := range newest.Rows {
+		if row := &newest.Rows[i]; s.layout.Meta(row.Values).Role&wire.RolePredicted != 0 {
+			s.addTrue(&span, row.ID)
+		}
+	}
+}
+
+func (s *Scene[S]) addTrue(span *span, id wire.ID) {
+	if b, ok := span.find(id); ok {
+		s.Bodies = append(s.Bodies, Body{ID: id, Since: b.from.Since, Position: b.position(s.layout), blend: b})
+	}
+}
+
+// Index returns the place of an entity among the Bodies, or -1.
+func (s *Scene[S]) Index(id wire.ID) int {
+	for i := range s.Bodies {
+		if s.Bodies[i].ID == id {
+			return i
+		}
+	}
+	return -1
+}
+
+// State sets the declared fields of state to those of the i-th body.
+func (s *Scene[S]) State(i int, state *S) {
+	body, blended := &s.Bodies[i], s.blended[0]
+	body.write(s.layout, blended)
+	if body.easing {
+		truer, drawn, _ := s.pop(body)
+		truer.write(s.layout, s.blended[1])
+		drawn.write(s.layout, s.blended[2])
+		s.layout.Shift(blended, s.blended[1], s.blended[2], s.easeWeight)
+	}
+	s.layout.SetBlendedPosition(blended, body.Position)
+	s.schema.UnpackBlended(state, blended)
+}
+
+// Len returns the number of bodies.
+func (s *Scene[S]) Len() int { return len(s.Bodies) }
+
+// Position returns where the i-th body is.
+func (s *Scene[S]) Position(i int) geom.Vec3 { return s.Bodies[i].Position }
+
+// Shapes appends the i-th body's hit shapes.
+func (s *Scene[S]) Shapes(i int, shapes []Shape) []Shape {
+	if s.hitboxes == nil {
+		return shapes
+	}
+	s.State(i, &s.state)
+	return s.hitboxes(&s.state, shapes)
+}

@@ -1,0 +1,42 @@
+package lagcomp
+
+// Outcome is the verdict on a shot.
+type Outcome string
+
+// The outcomes. Hit and Miss are geometry alone.
+const (
+	Hit      Outcome = "hit"
+	Miss     Outcome = "miss"
+	Launched Outcome = "launched" // the weapon spawned its projectile
+	Refused  Outcome = "refused"
+)
+
+// Reason says why a shot got its outcome. The list is closed; docs/log.md explains each.
+type Reason string
+
+// Reasons for a hit, a miss and a launch.
+const (
+	Struck     Reason = "struck"
+	TargetGone Reason = "target_gone" // it has died, teleported or left since, and takes no damage
+	Wide       Reason = "wide"
+	Blocked    Reason = "blocked" // cover stood between the muzzle and a target on the ray
+	NoTarget   Reason = "no_target"
+	Spawned    Reason = "spawned"
+)
+
+// Reasons for a refusal.
+const (
+	Future         Reason = "future"
+	TooOld         Reason = "too_old"
+	UnsentSnapshot Reason = "unsent_snapshot"
+	HiddenSnapshot Reason = "hidden_snapshot"
+	Backdated      Reason = "backdated"
+	ViewJumped     Reason = "view_jumped"
+	RestartLimit   Reason = "restart_limit"
+	Drift          Reason = "drift"
+	MuzzleFar      Reason = "muzzle_far"
+	MuzzleBlocked  Reason = "muzzle_blocked"
+	ShooterDead    Reason = "shooter_dead"
+	WeaponNotReady Reason = "weapon_not_ready"
+	ShooterLeft    Reason = "shooter_left"
+)
