@@ -1,0 +1,181 @@
+package netcode
+
+import (
+	"iter"
+	"slices"
+	"time"
+
+	"github.com/hindsight/hindsight/pkg/geom"
+	"github.com/hindsight/hindsight/pkg/lagcomp"
+	"github.com/hindsight/hindsight/pkg/wire"
+)
+
+// Frame is what to show now, and what has happened since the frame before.
+type Frame[S any] struct {
+	Sight
+
+	// Time is the render instant, as time since the server started. Every entity that is not
+	// predicted is drawn at it.
+	Time     time.Duration
+	Entities []Drawn[S]
+	// Self is the player's avatar among the Entities, or nil.
+	Self *Drawn[S]
+
+	Effects     []S // each is in one frame only; see [World.Effect]
+	Verdicts    []Verdict
+	Corrections []Correction
+	Messages    []Envelope
+	Notices     []Notice
+
+	self     int
+	hitboxes func(*S, []lagcomp.Shape) []lagcomp.Shape
+	caster   *lagcomp.Caster
+}
+
+// Drawn is an entity as a frame shows it.
+type Drawn[S any] struct {
+	ID        wire.ID
+	Owner     wire.PlayerID
+	State     S
+	Position  geom.Vec3
+	Predicted bool
+	Coasting  bool // no later sample has arrived
+}
+
+// Correction says that the server had the player's avatar otherwise than was predicted.
+type Correction struct {
+	Tick     wire.Tick
+	Field    string  // the field that was furthest out,
+	By       float64 // and the server's value less the predicted one
+	Distance float64 // how far out the position was
+	// Abnormal marks a correction much larger than the recent ones, or one of an unbroken second of
+	// them, which suggests that Step depends on something that the client does not have.
+	Abnormal bool
+}
+
+// Notice is news of the connection.
+type Notice string
+
+// The notices.
+const (
+	Restarted     Notice = "restarted"       // a clock jumped to follow a real discontinuity
+	Resumed       Notice = "resumed"         // Update was not called for a while, and the backlog was dropped
+	Diverged      Notice = "diverged"        // the tables differed from the server's, and are being sent afresh
+	InputOverflow Notice = "input_overflow"  // the round trip outgrew the inputs kept, and prediction skipped ahead
+	LinkTooSlow   Notice = "link_too_slow"   // shots need more than the server's rewind limit, and will be refused
+	SpawnTimedOut Notice = "spawn_timed_out" // a predicted launch never appeared in a snapshot
+)
+
+// Trace returns what a shot in this direction would do, as this frame has it. Target indexes Entities.
+func (f *Frame[S]) Trace(dir geom.Vec3) lagcomp.Impact {
+	if f.caster == nil {
+		return lagcomp.Impact{Outcome: lagcomp.Miss, Reason: lagcomp.NoTarget, Target: -1}
+	}
+	return f.caster.Cast(&lagcomp.Ray{Origin: f.Muzzle, Dir: dir.Unit(), Range: defaultRange}, (*frameTargets[S])(f), f.self)
+}
+
+type frameTargets[S any] Frame[S]
+
+func (f *frameTargets[S]) Len() int                 { return len(f.Entities) }
+func (f *frameTargets[S]) Position(i int) geom.Vec3 { return f.Entities[i].Position }
+
+func (f *frameTargets[S]) Shapes(i int, shapes []lagcomp.Shape) []lagcomp.Shape {
+	if f.hitboxes == nil {
+		return shapes
+	}
+	return f.hitboxes(&f.Entities[i].State, shapes)
+}
+
+// Newest visits the entities as the newest snapshot has them, with no interpolation or prediction.
+// The player's own is where the server last had it.
+func (c *Client[S, I]) Newest() iter.Seq[Drawn[S]] {
+	return func(yield func(Drawn[S]) bool) {
+		if c.terms == nil || c.mirror.ring.Get(c.mirror.newest) == nil {
+			return
+		}
+		layout, table := c.rules.layout, c.mirror.ring.Get(c.mirror.newest)
+		for i := range table.Rows {
+			row := c.mirror.latest(table, &table.Rows[i])
+			drawn := Drawn[S]{ID: row.ID, Owner: layout.Meta(row.Values).Owner, Position: layout.Position(row.Values)}
+			c.rules.state.Unpack(&drawn.State, row.Values)
+			if row.Gone == 0 && !yield(drawn) {
+				return
+			}
+		}
+	}
+}
+
+// draw fills the frame from c.view, and from nothing else that the server could not know.
+func (c *Client[S, I]) draw(before *wire.View) {
+	f, view := &c.frame, &c.view
+	c.ease(before)
+	c.scene.Draw(c.mirror.ring, view)
+	f.Time, f.hitboxes, f.caster = c.terms.Period.Duration(view.At), c.rules.Hitboxes, &c.caster
+	f.Entities = slices.Grow(f.Entities[:0], len(c.scene.Bodies))[:len(c.scene.Bodies)]
+	for i := range c.scene.Bodies {
+		body := &c.scene.Bodies[i]
+		f.Entities[i] = Drawn[S]{
+			ID: body.ID, Owner: c.rules.layout.Meta(body.Row().Values).Owner, Position: body.Position, Coasting: body.Coasting,
+		}
+		c.scene.State(i, &f.Entities[i].State)
+	}
+	c.drawPredicted()
+	f.Effects = c.effects.due(view.At)
+
+	if view.Held.Newest != 0 {
+		c.stats.Frames++
+		if past := view.At - view.Held.Newest.Instant(); past > 0 {
+			c.stats.CoastedFrames++
+			if past > c.terms.Period.Instant(c.terms.Coast) && !view.NoCoasting {
+				c.stats.CappedFrames++
+			}
+		}
+	}
+}
+
+// drawPredicted puts the predicted entities after the interpolated ones.
+func (c *Client[S, I]) drawPredicted() {
+	f := &c.frame
+	f.Entities, f.self = c.predictor.draw(f.Entities[:len(c.scene.Bodies)])
+	f.Self, f.Sight = nil, Sight{view: c.view, client: c}
+	if f.self >= 0 {
+		f.Self = &f.Entities[f.self]
+		f.Muzzle = c.rules.muzzle(&f.Self.State, f.Self.Position)
+		f.alive = c.view.Held.Newest != 0 && c.rules.alive(&f.Self.State)
+	}
+}
+
+// ease starts an ease when new snapshots would have drawn the frame before differently.
+func (c *Client[S, I]) ease(before *wire.View) {
+	view, length := &c.view, c.terms.Period.Instant(c.terms.Ease)
+	if view.Epoch != before.Epoch || view.Held.Newest == 0 || view.NoInterpolation || c.config.NoEasing {
+		view.EaseFrom = wire.Held{}
+		return
+	}
+	// There is one ease at a time, so a second gap takes over only from one that has mostly run.
+	free := view.EaseFrom.Newest == 0 || view.At-view.EaseAt > length/2
+	if free && before.Held.Newest != 0 && before.Held != view.Held &&
+		bracket(&before.Held, before.At, c.terms) != bracket(&view.Held, before.At, c.terms) {
+		view.EaseFrom, view.EaseAt = before.Held, before.At
+	}
+	// After a long outage the tables from before it are no longer there to ease from.
+	if view.EaseFrom.Newest != 0 && (view.At-view.EaseAt >= length || !c.scene.Load(c.mirror.ring, view)) {
+		view.EaseFrom = wire.Held{}
+	}
+}
+
+// bracket returns the held snapshots on either side of an instant, or 0.
+func bracket(held *wire.Held, at wire.Instant, terms *wire.Terms) (around [2]wire.Tick) {
+	for age := range terms.Window() + 1 {
+		switch tick := held.Newest - wire.Tick(age*terms.SnapshotEvery); {
+		case !held.Has(age):
+		case tick.Instant() > at:
+			around[1] = tick
+		case tick.Instant() == at:
+			return [2]wire.Tick{tick, tick}
+		default:
+			return [2]wire.Tick{tick, around[1]}
+		}
+	}
+	return around
+}

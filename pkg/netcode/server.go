@@ -1,0 +1,232 @@
+package netcode
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/hindsight/hindsight/pkg/lagcomp"
+	"github.com/hindsight/hindsight/pkg/netcode/clock"
+	"github.com/hindsight/hindsight/pkg/wire"
+)
+
+// Reasons why [Server.Join] turns a client away.
+var (
+	ErrSchema = errors.New("the client was built from another version of the game: its fields, weapons or messages differ from the server's")
+	ErrFull   = errors.New("the match is full; try again later or join another room")
+)
+
+// Server is the authority on one match. Its time is a duration since any fixed moment, and tick n
+// is due at n periods.
+type Server[S, I any] struct {
+	rules    *rules[S, I]
+	config   ServerConfig
+	terms    wire.Terms
+	timestep clock.Timestep
+	stats    ServerStats
+
+	world       World[S]
+	lastID      wire.ID
+	idleEffects []*Entity[S]
+	history     *lagcomp.History[S]
+	truth       *wire.Table  // the newest tick of the history
+	recorded    []*Entity[S] // by row of truth
+
+	players    []*player // in order of id
+	lastPlayer wire.PlayerID
+
+	judge      judge[S, I]
+	replicator replicator[S, I]
+
+	out          outgoing
+	encoder      wire.Encoder
+	decoder      wire.Decoder
+	packet       wire.Input
+	values       []int32
+	input, still I
+}
+
+// NewServer starts a match. It fails if the game or the config contradicts itself.
+func NewServer[S, I any](game Game[S, I], config ServerConfig) (*Server[S, I], error) {
+	rules, err := compile(game)
+	if err != nil {
+		return nil, err
+	}
+	s := &Server[S, I]{rules: rules, values: make([]int32, rules.layout.Width())}
+	if s.config, s.terms, err = config.resolve(); err != nil {
+		return nil, err
+	}
+	s.timestep = clock.Timestep{Period: time.Duration(s.terms.Period), MaxCatchUp: max(5, s.config.TickRate/4)}
+	s.world = World[S]{period: s.terms.Period, level: config.Level, walls: rules.walls(config.Level), host: s}
+	// The tables sent to clients share their values with the history, so it must outlast them.
+	ticks := max(s.terms.NewRing().Span(), s.terms.Period.Instant(s.config.History).Ceil())
+	s.history = lagcomp.NewHistory(rules.state, rules.layout, int(ticks)+1)
+	s.judge.init(s)
+	s.replicator.server = s
+	if game.Start != nil {
+		game.Start(&s.world)
+	}
+	return s, nil
+}
+
+// World returns the present world, which the caller may change between calls.
+func (s *Server[S, I]) World() *World[S] { return &s.world }
+
+// History returns the true states of the recent past.
+func (s *Server[S, I]) History() *lagcomp.History[S] { return s.history }
+
+// Terms returns the timings that the server declares, with the defaults filled in.
+func (s *Server[S, I]) Terms() wire.Terms { return s.terms }
+
+// Stats returns the totals so far.
+func (s *Server[S, I]) Stats() ServerStats {
+	stats := s.stats
+	stats.Players, stats.Entities = len(s.players), len(s.recorded)
+	return stats
+}
+
+// Packets returns what is to be sent. The packets are valid until the next call.
+func (s *Server[S, I]) Packets() []Packet { return s.out.take() }
+
+// Shots returns a record of each shot decided since the last call, valid until the next.
+func (s *Server[S, I]) Shots() []ShotRecord {
+	s.judge.shapes.take()
+	return s.judge.records.take()
+}
+
+// Join adds a player under hello.Name and queues the welcome, which hands back hello.Resume.
+func (s *Server[S, I]) Join(now time.Duration, hello wire.Hello) (wire.PlayerID, error) {
+	if hello.Schema != s.rules.hash {
+		return 0, ErrSchema
+	}
+	if len(s.players) >= s.config.MaxPlayers {
+		return 0, ErrFull
+	}
+	s.lastPlayer++
+	p := &player{Player: Player{s.lastPlayer, hello.Name}, readyAt: make([]wire.Instant, len(s.rules.Weapons))}
+	s.players = append(s.players, p)
+	s.welcome(now, p, &hello)
+	if s.rules.Join != nil {
+		s.control(p.ID, s.spawn(s.rules.Join(&s.world, p.Player)))
+	}
+	return p.ID, nil
+}
+
+// Rejoin gives a player who is still in the match to a new client, with the same name and avatar.
+// The caller decides who may do that.
+func (s *Server[S, I]) Rejoin(now time.Duration, id wire.PlayerID, hello wire.Hello) error {
+	p := s.player(id)
+	if p == nil {
+		return fmt.Errorf("player %d is not in the match", id)
+	}
+	if hello.Schema != s.rules.hash {
+		return ErrSchema
+	}
+	s.judge.dismiss(p)
+	s.welcome(now, p, &hello)
+	return nil
+}
+
+func (s *Server[S, I]) welcome(now time.Duration, p *player, hello *wire.Hello) {
+	p.link = newLink(now, &s.terms, s.terms.InputDelay(hello.InputDelay), s.rules.input.Width())
+	s.out.add(p.ID, Ordered, s.encoder.Welcome(&wire.Welcome{
+		Player: p.ID, Name: p.Name, Level: s.config.Level, Resume: hello.Resume,
+		Now: s.terms.Period.Instant(now), LastShot: p.lastShot, Terms: s.terms,
+	}))
+}
+
+// Leave removes a player and their avatar. Shots that were still to be judged are refused.
+func (s *Server[S, I]) Leave(id wire.PlayerID) {
+	p := s.player(id)
+	if p == nil {
+		return
+	}
+	s.judge.dismiss(p)
+	if s.rules.Leave != nil {
+		s.rules.Leave(&s.world, p.Player)
+	}
+	if avatar := s.avatar(id); avatar != nil {
+		avatar.removed, avatar.driver = true, nil
+	}
+	s.players = slices.DeleteFunc(s.players, func(other *player) bool { return other == p })
+}
+
+// SetBudget limits the size of a player's snapshots from now on. With 0 they get none.
+func (s *Server[S, I]) SetBudget(id wire.PlayerID, bytes int) {
+	if p := s.player(id); p != nil {
+		p.budget = min(bytes, wire.MaxDatagram)
+	}
+}
+
+// RTT returns a player's smoothed round trip.
+func (s *Server[S, I]) RTT(id wire.PlayerID) time.Duration {
+	if p := s.player(id); p != nil {
+		return p.rtt.Smoothed
+	}
+	return 0
+}
+
+// Receive takes a packet that arrived at the given time. A bad one changes nothing, and is counted
+// and explained by the error.
+func (s *Server[S, I]) Receive(now time.Duration, from wire.PlayerID, packet []byte) error {
+	err := s.receive(now, s.player(from), packet)
+	if err != nil {
+		s.stats.BadPackets++
+	}
+	return err
+}
+
+var errOutOfPlace = errors.New("the packet is of no kind that is expected here")
+
+func (s *Server[S, I]) receive(now time.Duration, p *player, packet []byte) error {
+	switch kind := wire.KindOf(packet); {
+	case p != nil && kind == wire.KindInput:
+		if err := s.decoder.Input(s.rules.layout, packet, &s.packet); err != nil {
+			return err
+		}
+		return s.takeInput(now, p, &s.packet)
+	case p != nil && kind == wire.KindMessage:
+		envelope, err := seal(s.rules.Messages, &s.decoder, packet)
+		if err == nil && s.rules.Receive != nil {
+			s.rules.Receive(&s.world, p.Player, envelope)
+		}
+		return err
+	}
+	return errOutOfPlace
+}
+
+// Next returns when the next tick is due.
+func (s *Server[S, I]) Next() time.Duration { return s.timestep.Next() }
+
+// Advance runs the ticks that are due, up to a quarter of a second's worth or 5, and skips any before them.
+func (s *Server[S, I]) Advance(now time.Duration) {
+	first, count, skipped := s.timestep.Due(now)
+	s.stats.SkippedTicks += skipped
+	last, every := wire.Tick(first)+wire.Tick(count)-1, wire.Tick(s.terms.SnapshotEvery)
+	for tick := wire.Tick(first); tick <= last; tick++ {
+		s.world.tick = tick
+		s.stats.Ticks++
+		if now-s.world.Time() > time.Duration(s.terms.Period)/2 {
+			s.stats.LateTicks++
+		}
+		s.step()
+		s.record()
+		if s.judge.decide(now) {
+			s.record()
+		}
+		// While catching up, only the last snapshot is worth sending.
+		if tick%every == 0 && tick+every > last {
+			s.replicator.broadcast(now)
+		}
+	}
+}
+
+func (s *Server[S, I]) player(id wire.PlayerID) *player {
+	at, found := slices.BinarySearchFunc(s.players, id, func(p *player, id wire.PlayerID) int { return cmp.Compare(p.ID, id) })
+	if !found {
+		return nil
+	}
+	return s.players[at]
+}

@@ -1,0 +1,114 @@
+package netcode
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/hindsight/hindsight/pkg/wire"
+)
+
+const (
+	// breakBits is about what it costs to interrupt a run of skipped entities.
+	breakBits = 8
+	// An entity halfDistance metres away gains priority half as fast as one at hand, but none gains
+	// less than leastWeight, so none starves.
+	halfDistance = 20
+	leastWeight  = 0.1
+	effectWeight = 4
+
+	// Ranks above any priority that can accumulate.
+	urgent = 1e6
+	own    = 1e9
+)
+
+// waiting is an update that competes for the budget.
+type waiting struct {
+	rank   float32
+	update int32
+	bits   int32
+}
+
+// fit encodes the updates, leaving out the least pressing if they are over the player's budget.
+func (r *replicator[S, I]) fit(p *player, header *wire.Snapshot, table *wire.Table) []byte {
+	s := r.server
+	encode := func() []byte { return s.encoder.Snapshot(s.rules.layout, header, r.updates, table) }
+	packet := encode()
+	if len(packet) > p.budget {
+		sent := r.rank(p, len(packet)*8)
+		for over := (len(packet) - p.budget) * 8; ; {
+			for ; over > 0 && sent > 0; sent-- {
+				r.updates[r.queue[sent-1].update].Skip = true
+				over -= int(r.queue[sent-1].bits)
+				// Two entities get through any budget, or a large one would never be sent.
+				if sent == 3 {
+					over = 0
+				}
+			}
+			packet = encode()
+			limit := p.budget
+			if sent <= 2 {
+				limit = wire.MaxDatagram
+			}
+			if over = (len(packet) - limit) * 8; over <= 0 || sent == 0 && !r.skipRest() {
+				break
+			}
+		}
+		p.deferredAt = header.Tick
+		s.stats.DeferredEntities += len(r.queue) - sent
+	}
+	for i, t := range r.tracks {
+		if t != nil && !r.updates[i].Skip {
+			t.priority, t.offered = 0, true
+		}
+	}
+	return packet
+}
+
+// rank queues the updates, most pressing first, and returns how many there are.
+func (r *replicator[S, I]) rank(p *player, totalBits int) int {
+	// Saying that an entity is unchanged is nearly free, unless there are so many among the moving
+	// ones that the runs add up.
+	idleBits := totalBits
+	for i := range r.updates {
+		idleBits -= r.updates[i].Bits
+	}
+	keepIdle := idleBits <= p.budget*8/3
+
+	r.queue = r.queue[:0]
+	for i, t := range r.tracks {
+		u := &r.updates[i]
+		if u.Bits == 0 && keepIdle {
+			continue
+		}
+		rank := float32(urgent)
+		if t != nil && t.row >= 0 {
+			e := r.server.recorded[t.row]
+			weight := max(halfDistance/(halfDistance+r.positions[t.row].Dist(r.centre)), leastWeight)
+			if e.Global {
+				weight = 1
+			} else if e.effect {
+				weight *= effectWeight
+			}
+			t.priority += float32(weight * cmp.Or(max(e.Priority, 0), 1))
+			switch rank = t.priority; {
+			case e.owner == p.ID && (e.driver == p || u.Base == nil):
+				rank = own
+			case !e.effect && (t.gone != 0 || u.Base == nil && t.offered):
+				// Spawns and despawns repeat until they are acknowledged.
+				rank += urgent
+			}
+		}
+		r.queue = append(r.queue, waiting{rank, int32(i), int32(max(u.Bits, breakBits/2))})
+	}
+	slices.SortFunc(r.queue, func(a, b waiting) int { return cmp.Or(cmp.Compare(b.rank, a.rank), cmp.Compare(a.update, b.update)) })
+	return len(r.queue)
+}
+
+// skipRest skips the unchanged entities too, and reports whether there were any.
+func (r *replicator[S, I]) skipRest() (found bool) {
+	for i := range r.updates {
+		found = found || !r.updates[i].Skip
+		r.updates[i].Skip = true
+	}
+	return found
+}

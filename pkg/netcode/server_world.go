@@ -1,0 +1,172 @@
+package netcode
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/hindsight/hindsight/pkg/wire"
+)
+
+// step runs one tick of the game.
+func (s *Server[S, I]) step() {
+	for _, p := range s.players {
+		s.nextInput(p)
+	}
+	for _, list := range s.world.lists {
+		for _, e := range list {
+			if e.driver == nil {
+				s.rules.step(&s.world, e, &s.still)
+			} else {
+				s.rules.input.Unpack(&s.input, e.driver.input)
+				s.rules.step(&s.world, e, &s.input)
+			}
+		}
+	}
+	if s.rules.Rules != nil {
+		s.rules.Rules(&s.world)
+	}
+}
+
+// record quantises the world and writes it into the history. A despawned entity stays for a while,
+// so that its end can be repeated until it is acknowledged.
+func (s *Server[S, I]) record() {
+	tick, layout := s.world.tick, s.rules.layout
+	forgotten := tick - wire.Tick(s.terms.Window()*s.terms.SnapshotEvery)
+	s.truth, s.recorded = s.history.Record(tick), s.recorded[:0]
+	for n := range s.world.lists {
+		s.world.lists[n] = slices.DeleteFunc(s.world.lists[n], func(e *Entity[S]) bool {
+			forget := e.gone != 0 && e.gone <= forgotten
+			if forget && e.effect {
+				s.idleEffects = append(s.idleEffects, e)
+			}
+			return forget
+		})
+		for _, e := range s.world.lists[n] {
+			if e.born == 0 {
+				e.born, e.cut = tick, true
+			}
+			if e.cut {
+				e.since, e.cut = tick, false
+			}
+			if e.removed && e.gone == 0 {
+				e.gone = tick
+			}
+			if field := s.rules.quantise(e, s.values); field != "" {
+				s.stats.ClampedValues++
+				s.stats.ClampedField = field
+			}
+			clear(layout.Input(s.values))
+			if e.driver != nil {
+				copy(layout.Input(s.values), e.driver.input)
+			}
+			layout.SetMeta(s.values, wire.Meta{Owner: e.owner, Role: e.role(), Source: e.source})
+			s.truth.Rows = append(s.truth.Rows, wire.Row{
+				ID: e.id, Sampled: tick, Born: e.born, Since: e.since, Gone: e.gone, Values: s.truth.Keep(s.values),
+			})
+			s.recorded = append(s.recorded, e)
+		}
+	}
+}
+
+func (e *Entity[S]) role() (role wire.Role) {
+	if e.Predicted {
+		role |= wire.RolePredicted
+	}
+	if e.driver != nil {
+		role |= wire.RoleAvatar
+	}
+	if e.effect {
+		role |= wire.RoleEffect
+	}
+	if e.Curved {
+		role |= wire.RoleCurved
+	}
+	return role
+}
+
+func (s *Server[S, I]) spawn(state S) *Entity[S] {
+	s.lastID++
+	e := &Entity[S]{State: state, id: s.lastID}
+	s.world.insert(e)
+	return e
+}
+
+// launch spawns what a shot fired at an earlier tick, and steps it up to the present.
+func (s *Server[S, I]) launch(owner wire.PlayerID, shot *wire.Shot) *Entity[S] {
+	e := &Entity[S]{
+		State: s.rules.Weapons[shot.Weapon].Launch(shot.Origin, shot.Dir), Predicted: true,
+		id: wire.LaunchedID(owner, shot.Number), owner: owner,
+	}
+	s.world.insert(e)
+	present := s.world.tick
+	for tick := shot.View.Own.Floor() + 1; tick <= present; tick++ {
+		s.rules.quantise(e, s.values)
+		s.world.tick = tick
+		s.rules.step(&s.world, e, &s.still)
+	}
+	return e
+}
+
+// effect reuses entities, which is safe because the game never holds one of these.
+func (s *Server[S, I]) effect(state S, source *Entity[S]) {
+	if len(s.idleEffects) == 0 {
+		s.idleEffects = append(s.idleEffects, new(Entity[S]))
+	}
+	e := s.idleEffects[len(s.idleEffects)-1]
+	s.idleEffects = s.idleEffects[:len(s.idleEffects)-1]
+	s.lastID++
+	*e = Entity[S]{State: state, id: s.lastID, removed: true, effect: true}
+	if source != nil {
+		e.source = source.id.Short()
+	}
+	s.world.insert(e)
+}
+
+func (s *Server[S, I]) control(id wire.PlayerID, e *Entity[S]) {
+	p := s.player(id)
+	if p == nil {
+		return
+	}
+	if before := s.avatar(id); before != nil {
+		before.owner, before.driver = 0, nil
+	}
+	p.avatar = 0
+	if e != nil {
+		if e.driver != nil {
+			e.driver.avatar = 0
+		}
+		p.avatar, e.owner, e.driver = e.id, id, p
+	}
+}
+
+func (s *Server[S, I]) avatar(id wire.PlayerID) *Entity[S] {
+	if p := s.player(id); p != nil {
+		return s.world.Get(p.avatar)
+	}
+	return nil
+}
+
+type addressee[S, I any] struct {
+	server *Server[S, I]
+	id     wire.PlayerID
+}
+
+func (s *Server[S, I]) outbox(id wire.PlayerID) Outbox { return addressee[S, I]{s, id} }
+
+func (a addressee[S, I]) mailbox() mailbox {
+	s := a.server
+	return mailbox{s.rules.Messages, &s.encoder, func(delivery Delivery, packet []byte) error {
+		if s.out.full() {
+			return ErrBacklog
+		}
+		if a.id != Everyone && s.player(a.id) == nil {
+			return fmt.Errorf("player %d is not in the match", a.id)
+		}
+		for _, p := range s.players {
+			if a.id == Everyone || a.id == p.ID {
+				s.out.add(p.ID, delivery, packet)
+			}
+		}
+		return nil
+	}}
+}

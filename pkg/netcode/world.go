@@ -1,0 +1,149 @@
+package netcode
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+	"time"
+
+	"github.com/hindsight/hindsight/pkg/lagcomp"
+	"github.com/hindsight/hindsight/pkg/wire"
+)
+
+// Entity is one thing in a world. The server may change its switches at any time.
+type Entity[S any] struct {
+	State S
+
+	// Predicted makes every client simulate the entity ahead instead of drawing it in the past.
+	// A player always predicts their own avatar.
+	Predicted bool
+	// Curved draws it along a curve through its samples, and coasts it with its acceleration.
+	Curved bool
+	// Global sends it to every player at any distance, as a score needs.
+	Global bool
+	// Priority is its share of a tight byte budget, beside others as far away. Zero means 1.
+	Priority float64
+
+	id                wire.ID
+	owner             wire.PlayerID
+	driver            *player // the player whose avatar it is
+	born, since, gone wire.Tick
+	removed, cut      bool
+	effect            bool
+	source            int32
+}
+
+// ID returns the entity's id, which is the same on every client.
+func (e *Entity[S]) ID() wire.ID { return e.id }
+
+// Owner returns the player who controls or launched the entity, or 0.
+func (e *Entity[S]) Owner() wire.PlayerID { return e.owner }
+
+// World is a match at one tick. The server's is the truth. A client's, which Step sees while
+// predicting, has the entities it predicts and the rest as the newest snapshot had them.
+type World[S any] struct {
+	tick   wire.Tick
+	period wire.Period
+	level  string
+	walls  []lagcomp.Shape
+
+	// In order of id. Launched entities are kept apart so that Spawn only ever appends.
+	lists    [2][]*Entity[S]
+	stepping *Entity[S]
+	host     host[S]
+}
+
+// host is the side that a world lives on.
+type host[S any] interface {
+	spawn(state S) *Entity[S]
+	effect(state S, source *Entity[S])
+	control(p wire.PlayerID, e *Entity[S])
+	avatar(p wire.PlayerID) *Entity[S]
+	outbox(p wire.PlayerID) Outbox
+}
+
+// Tick returns the tick being made. After the server has stalled, numbers may be skipped.
+func (w *World[S]) Tick() wire.Tick { return w.tick }
+
+// Time returns Tick as time since the server started.
+func (w *World[S]) Time() time.Duration { return w.period.Duration(w.tick.Instant()) }
+
+// Dt returns the length of a tick in seconds.
+func (w *World[S]) Dt() float64 { return time.Duration(w.period).Seconds() }
+
+// Level returns the name that the server was configured with.
+func (w *World[S]) Level() string { return w.level }
+
+// Walls returns the level's static shapes.
+func (w *World[S]) Walls() []lagcomp.Shape { return w.walls }
+
+// All visits the entities in order of id. It is safe to Spawn and Remove meanwhile.
+func (w *World[S]) All() iter.Seq[*Entity[S]] {
+	return func(yield func(*Entity[S]) bool) {
+		for _, list := range w.lists {
+			for _, e := range list {
+				if !e.removed && !yield(e) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Get returns an entity, or nil if it is gone.
+func (w *World[S]) Get(id wire.ID) *Entity[S] {
+	list := w.list(id)
+	if at, found := search(*list, id); found && !(*list)[at].removed {
+		return (*list)[at]
+	}
+	return nil
+}
+
+// Avatar returns the entity that a player controls, or nil.
+func (w *World[S]) Avatar(p wire.PlayerID) *Entity[S] { return w.host.avatar(p) }
+
+// Spawn adds an entity. On a client it has no effect; for a predicted spawn see [Weapon].
+func (w *World[S]) Spawn(state S) *Entity[S] { return w.host.spawn(state) }
+
+// Remove despawns an entity. Clients see it until their render time reaches this tick.
+func (w *World[S]) Remove(e *Entity[S]) { e.removed = true }
+
+// Teleport marks the entity's move in this tick as a jump, as a respawn is. It is not drawn between
+// the two places, and shots at where it was do it no harm.
+func (w *World[S]) Teleport(e *Entity[S]) { e.cut = true }
+
+// Effect shows something once, such as a spark or a sound, to the players in range of the state's
+// position: see [Frame]. If Step calls it for an entity that a client predicts, that client plays it
+// at once, and neither on replay nor when the server's arrives.
+func (w *World[S]) Effect(state S) { w.host.effect(state, w.stepping) }
+
+// Control makes an entity a player's avatar, in place of the one before. With nil they only watch.
+// On a client it has no effect.
+func (w *World[S]) Control(p wire.PlayerID, e *Entity[S]) { w.host.control(p, e) }
+
+// To returns the way to send a player a message, or with [Everyone] all of them.
+// On a client what is sent there is dropped.
+func (w *World[S]) To(p wire.PlayerID) Outbox { return w.host.outbox(p) }
+
+// Everyone stands for all players in [World.To].
+const Everyone wire.PlayerID = 0
+
+func (w *World[S]) list(id wire.ID) *[]*Entity[S] {
+	if id < wire.FirstLaunchedID {
+		return &w.lists[0]
+	}
+	return &w.lists[1]
+}
+
+func (w *World[S]) insert(e *Entity[S]) {
+	list := w.list(e.id)
+	at := len(*list)
+	if at > 0 && (*list)[at-1].id > e.id {
+		at, _ = search(*list, e.id)
+	}
+	*list = slices.Insert(*list, at, e)
+}
+
+func search[S any](list []*Entity[S], id wire.ID) (int, bool) {
+	return slices.BinarySearchFunc(list, id, func(e *Entity[S], id wire.ID) int { return cmp.Compare(e.id, id) })
+}
