@@ -49,6 +49,13 @@ func TestThePageIsTheSameWithClientsLogsInEitherOrder(t *testing.T) {
 	}
 }
 
+func TestTheListHoldsOnlyTheServersShotsOnceItHasAny(t *testing.T) {
+	s := summarise(t, &Summary{ListShots: true}, serverLog, clientLines("elsewhere-1", 1, hit, "struck"))
+	if shots, _ := s.list.contents(); len(shots) != 5 || s.Shots != 6 {
+		t.Errorf("listed %d of %d shots", len(shots), s.Shots)
+	}
+}
+
 type tab struct {
 	t   *testing.T
 	ctx context.Context

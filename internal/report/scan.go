@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 )
 
 // maxDepth bounds the scanner's recursion. Hindsight's own records nest three deep.
@@ -119,21 +120,34 @@ func (s *scanner) string(at int) int {
 	if s.peek(at) != '"' {
 		return s.fail(at)
 	}
-	for at++; at < len(s.text); at++ {
-		switch c := s.text[at]; {
-		case c == '"':
+	for at++; at != failed; at = s.escape(at + 1) {
+		switch at += plainLength(s.text[at:]); s.peek(at) {
+		case '"':
 			return at + 1
-		case c < ' ':
+		case '\\':
+		default:
 			return s.fail(at)
-		case c == '\\':
-			if at = s.escape(at + 1); at == failed {
-				return failed
-			}
-			at--
 		}
 	}
-	return s.fail(at)
+	return failed
 }
+
+// plainLength counts the bytes of a string that stand for themselves.
+func plainLength(text []byte) int {
+	for i, c := range text {
+		if special[c] {
+			return i
+		}
+	}
+	return len(text)
+}
+
+var special = func() (table [256]bool) {
+	for c := range table {
+		table[c] = c < ' ' || c == '"' || c == '\\'
+	}
+	return table
+}()
 
 func (s *scanner) escape(at int) int {
 	allowed, count := `"\/bfnrt`, 1
@@ -142,7 +156,7 @@ func (s *scanner) escape(at int) int {
 		at++
 	}
 	for i := range count {
-		if bytes.IndexByte([]byte(allowed), s.peek(at+i)) < 0 {
+		if strings.IndexByte(allowed, s.peek(at+i)) < 0 {
 			return s.fail(at + i)
 		}
 	}
@@ -171,8 +185,8 @@ func (s *scanner) number(at int) int {
 }
 
 func (s *scanner) digits(at int) int {
-	end := at
-	for s.peek(end)-'0' <= 9 {
+	text, end := s.text, at
+	for end < len(text) && text[end]-'0' <= 9 {
 		end++
 	}
 	if end == at {
