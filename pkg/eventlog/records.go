@@ -1,0 +1,136 @@
+package eventlog
+
+import (
+	"math"
+	"strconv"
+	"time"
+
+	"go.uber.org/zap"
+	"go.uber.org/zap/zapcore"
+
+	"github.com/hindsight/hindsight/pkg/geom"
+	"github.com/hindsight/hindsight/pkg/lagcomp"
+	"github.com/hindsight/hindsight/pkg/netcode"
+)
+
+// How finely numbers are written, in parts of a unit.
+const (
+	coarse    = 1e2
+	fine      = 1e4
+	direction = 1e6
+)
+
+// Shot writes the record of a shot: `launch` for one that spawned something, and otherwise `shot`.
+func Shot(log *zap.Logger, r *netcode.ShotRecord) {
+	msg := "shot"
+	if r.Outcome == lagcomp.Launched {
+		msg = "launch"
+	}
+	log.Info(msg, zap.Inline((*shot)(r)))
+}
+
+// Vec3 is a field for a position, as [x, y, z] to a tenth of a millimetre.
+func Vec3(key string, v geom.Vec3) zap.Field { return zap.Array(key, &vector{v, fine}) }
+
+// Millis is a field for a duration, in milliseconds.
+func Millis(key string, d time.Duration) zap.Field { return zap.Float64(key, millis(d)) }
+
+// Shapes is a field for a list of shapes.
+func Shapes(key string, list []lagcomp.Shape) zap.Field { return zap.Array(key, shapes(list)) }
+
+func millis(d time.Duration) float64 { return round(float64(d)/float64(time.Millisecond), coarse) }
+
+// round also turns -0 into 0.
+func round(v, parts float64) float64 { return math.Round(v*parts)/parts + 0 }
+
+type shot netcode.ShotRecord
+
+// zap's JSON encoder returns no errors of its own, so those of AddArray are dropped.
+func (s *shot) MarshalLogObject(e zapcore.ObjectEncoder) error {
+	e.AddString("shooter", s.Player.Name)
+	e.AddUint32("shot", s.Number)
+	e.AddString("verdict", string(s.Outcome))
+	e.AddString("reason", string(s.Reason))
+	if s.Weapon != "" {
+		e.AddString("weapon", s.Weapon)
+	}
+	e.AddFloat64("view_ms", millis(s.View))
+	e.AddFloat64("rewind_ms", millis(s.Rewind))
+	e.AddFloat64("rtt_ms", millis(s.RTT))
+	_ = e.AddArray("origin", &vector{s.Origin, fine})
+	_ = e.AddArray("dir", &vector{s.Dir, direction})
+	switch {
+	case s.Reason == lagcomp.Drift:
+		e.AddFloat64("drift_m", round(s.OffBy, fine))
+	case s.Reason == lagcomp.MuzzleFar:
+		e.AddFloat64("muzzle_m", round(s.OffBy, fine))
+	case s.Outcome == lagcomp.Launched:
+		e.AddUint64("entity", uint64(s.Target))
+	case s.Outcome != lagcomp.Refused:
+		s.marshalImpact(e)
+	}
+	return nil
+}
+
+func (s *shot) marshalImpact(e zapcore.ObjectEncoder) {
+	e.AddInt("damage", s.Damage)
+	e.AddBool("behind_cover", s.BehindCover)
+	e.AddString("present_verdict", string(s.PresentOutcome))
+	e.AddString("timestamp_verdict", string(s.TimestampOutcome))
+	e.AddFloat64("distance_m", round(s.Distance, coarse))
+	if s.Target == 0 {
+		return
+	}
+	e.AddUint64("target", uint64(s.Target))
+	name := s.TargetOwner.Name
+	if name == "" {
+		name = "#" + strconv.FormatUint(uint64(s.Target), 10)
+	}
+	e.AddString("target_name", name)
+	_ = e.AddArray("target_pos", &vector{s.TargetPos, fine})
+	e.AddString("part", s.Part)
+	e.AddFloat64("miss_m", round(s.Gap, fine))
+	if s.Present {
+		_ = e.AddArray("present_pos", &vector{s.PresentPos, coarse})
+	}
+	if s.Reason == lagcomp.Blocked {
+		_ = e.AddArray("cover", (*shape)(&s.Cover))
+	}
+	_ = e.AddArray("hitboxes", shapes(s.Hitboxes))
+}
+
+type vector struct {
+	geom.Vec3
+	parts float64
+}
+
+func (v *vector) MarshalLogArray(e zapcore.ArrayEncoder) error {
+	e.AppendFloat64(round(v.X, v.parts))
+	e.AppendFloat64(round(v.Y, v.parts))
+	e.AppendFloat64(round(v.Z, v.parts))
+	return nil
+}
+
+type shape lagcomp.Shape
+
+// A shape is its part, then 4 numbers for a sphere, 6 for a box or 7 for a capsule.
+func (s *shape) MarshalLogArray(e zapcore.ArrayEncoder) error {
+	e.AppendString(s.Part)
+	_ = (&vector{s.A, coarse}).MarshalLogArray(e)
+	if s.Radius == 0 || s.A != s.B {
+		_ = (&vector{s.B, coarse}).MarshalLogArray(e)
+	}
+	if s.Radius != 0 {
+		e.AppendFloat64(round(s.Radius, fine))
+	}
+	return nil
+}
+
+type shapes []lagcomp.Shape
+
+func (list shapes) MarshalLogArray(e zapcore.ArrayEncoder) error {
+	for i := range list {
+		_ = e.AppendArray((*shape)(&list[i]))
+	}
+	return nil
+}
