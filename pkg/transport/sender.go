@@ -1,0 +1,206 @@
+package transport
+
+import (
+	"bytes"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/hindsight/hindsight/pkg/netcode"
+	"github.com/hindsight/hindsight/pkg/wire"
+)
+
+const (
+	// maxUnsent bounds the reliable bytes that wait for a peer. Past it the peer is cut off.
+	maxUnsent = 4 << 20
+	// streamOverhead is about what QUIC adds to a message that has a stream to itself.
+	streamOverhead = 8
+	// ackDelay is how long QUIC may hold an acknowledgement back.
+	ackDelay = 25 * time.Millisecond
+
+	// The shares of the congestion window that snapshots and streams may fill. With room left over,
+	// neither has to queue behind the other.
+	snapshotShare = 0.5
+	streamShare   = 0.25
+	leastBudget   = 120
+)
+
+// sender is what a peer has yet to hand to QUIC.
+type sender struct {
+	mu            sync.Mutex
+	latest        []byte   // a newer one replaces it
+	unreliable    [][]byte // up to queuedDatagrams; then the oldest is dropped
+	ordered       []byte
+	reliable      [][]byte
+	unsent        int
+	streamsFreeAt time.Time
+	wakeDatagrams chan struct{}
+	wakeOrdered   chan struct{}
+	wakeReliable  chan struct{}
+
+	leftAt uint64 // what BytesSent will be once the last snapshot has left; used by the tick only
+}
+
+func (s *sender) init() {
+	s.wakeDatagrams, s.wakeOrdered, s.wakeReliable = make(chan struct{}, 1), make(chan struct{}, 1), make(chan struct{}, 1)
+}
+
+func wake(worker chan struct{}) {
+	select {
+	case worker <- struct{}{}:
+	default:
+	}
+}
+
+// send queues a copy of a packet. It never blocks.
+func (p *peer) send(packet netcode.Packet) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	switch packet.Delivery {
+	case netcode.Latest:
+		if len(p.latest) > 0 {
+			p.dropped.Add(1)
+		}
+		p.latest = append(p.latest[:0], packet.Data...)
+		wake(p.wakeDatagrams)
+	case netcode.Unreliable:
+		if len(p.unreliable) == queuedDatagrams {
+			p.unreliable = p.unreliable[1:]
+			p.dropped.Add(1)
+		}
+		p.unreliable = append(p.unreliable, bytes.Clone(packet.Data))
+		wake(p.wakeDatagrams)
+	default:
+		p.queueReliably(packet)
+	}
+}
+
+func (p *peer) queueReliably(packet netcode.Packet) {
+	if p.unsent > maxUnsent {
+		return
+	}
+	if packet.Delivery == netcode.Ordered {
+		before := len(p.ordered)
+		p.ordered = appendFrame(p.ordered, packet.Data)
+		p.unsent += len(p.ordered) - before
+		wake(p.wakeOrdered)
+	} else {
+		p.reliable = append(p.reliable, bytes.Clone(packet.Data))
+		p.unsent += len(packet.Data) + streamOverhead
+		wake(p.wakeReliable)
+	}
+	if p.unsent > maxUnsent {
+		go p.close(Stalled, fmt.Sprintf("more than %d MiB of messages were waiting to be read", maxUnsent>>20))
+	}
+}
+
+// await reports whether the worker was woken before the connection ended.
+func (p *peer) await(worker chan struct{}) bool {
+	select {
+	case <-worker:
+		return true
+	case <-p.conn.Context().Done():
+		return false
+	}
+}
+
+func (p *peer) writeDatagrams() {
+	var latest []byte
+	for p.await(p.wakeDatagrams) {
+		p.mu.Lock()
+		latest, p.latest = p.latest, latest[:0]
+		others := p.unreliable
+		p.unreliable = nil
+		p.mu.Unlock()
+		// A failed send means that the connection has ended, which the next await sees.
+		if len(latest) > 0 {
+			_ = p.conn.SendDatagram(latest)
+		}
+		for _, datagram := range others {
+			_ = p.conn.SendDatagram(datagram)
+		}
+	}
+}
+
+func (p *peer) writeOrdered() {
+	var stream []byte
+	for p.await(p.wakeOrdered) {
+		p.mu.Lock()
+		stream, p.ordered = p.ordered, stream[:0]
+		p.mu.Unlock()
+		for rest := stream; len(rest) > 0; {
+			chunk := rest[:min(len(rest), wire.MaxDatagram)]
+			if _, err := p.control.Write(chunk); err != nil {
+				p.close(Violation, "writing a stream: "+err.Error())
+				return
+			}
+			rest = rest[len(chunk):]
+			p.pace(len(chunk))
+		}
+	}
+}
+
+func (p *peer) writeReliable() {
+	for p.await(p.wakeReliable) {
+		p.mu.Lock()
+		messages := p.reliable
+		p.reliable = nil
+		p.mu.Unlock()
+		for _, message := range messages {
+			stream, err := p.conn.OpenUniStreamSync(p.conn.Context())
+			if err != nil {
+				return
+			}
+			// Only a peer that cancels the stream makes these fail, and then it does not want the message.
+			_, _ = stream.Write(message)
+			_ = stream.Close()
+			p.pace(len(message) + streamOverhead)
+		}
+	}
+}
+
+// capacity returns the bytes a second that the congestion window allows, and the bytes sent so far.
+func (p *peer) capacity() (perSecond float64, sent uint64) {
+	stats := p.conn.ConnectionStats()
+	return float64(stats.CongestionWindow) / (stats.SmoothedRTT + ackDelay).Seconds(), stats.BytesSent
+}
+
+// pace holds the streams to their share, after they have written n bytes.
+func (p *peer) pace(n int) {
+	// Short waits are let add up, so that small messages share packets.
+	const burst = 20 * time.Millisecond
+	perSecond, _ := p.capacity()
+	now := time.Now()
+	p.mu.Lock()
+	if p.unsent <= maxUnsent {
+		p.unsent -= n
+	}
+	if p.streamsFreeAt.Before(now) {
+		p.streamsFreeAt = now
+	}
+	p.streamsFreeAt = p.streamsFreeAt.Add(time.Duration(float64(n) / (streamShare * max(perSecond, 1000)) * float64(time.Second)))
+	wait := p.streamsFreeAt.Sub(now)
+	p.mu.Unlock()
+	if wait > burst {
+		select {
+		case <-time.After(wait):
+		case <-p.conn.Context().Done():
+		}
+	}
+}
+
+// budget returns how large the next snapshot may be without queueing: 0 while the last one has not left.
+func (p *peer) budget(interval time.Duration) int {
+	perSecond, sent := p.capacity()
+	if sent < p.leftAt {
+		return 0
+	}
+	p.leftAt = sent
+	return max(int(snapshotShare*perSecond*interval.Seconds()), leastBudget)
+}
+
+// sendSnapshot is send for a packet that the budget was asked about.
+func (p *peer) sendSnapshot(packet netcode.Packet) {
+	p.leftAt += uint64(len(packet.Data))
+	p.send(packet)
+}
