@@ -14,6 +14,8 @@ import (
 	"unicode"
 
 	"github.com/alecthomas/kong"
+
+	"github.com/hindsight/hindsight/pkg/transport"
 )
 
 const (
@@ -57,8 +59,8 @@ func run[T any](name, description string, command *T) int {
 	if err == nil || ctx.Err() != nil && errors.Is(err, context.Canceled) {
 		return 0
 	}
-	fmt.Fprintf(os.Stderr, "%s: %s\n", name, Printable(err.Error()))
-	if errors.As(err, new(usageError)) {
+	fmt.Fprintf(os.Stderr, "%s: %s\n", name, Printable(strings.ReplaceAll(err.Error(), "\n", "; ")))
+	if errors.As(err, new(usageError)) || errors.As(err, new(*transport.ConfigError)) {
 		return exitUsage
 	}
 	return exitFailure
