@@ -1,0 +1,134 @@
+package wire_test
+
+import (
+	"bytes"
+	"errors"
+	"reflect"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/hindsight/hindsight/internal/toygame"
+	"github.com/hindsight/hindsight/pkg/wire"
+)
+
+// The runtime counts small allocations a span at a time, so the limit cannot be much tighter.
+const fuzzAllocationLimit = 4 << 20
+
+// fuzzRoundTrip checks that whatever a decoder accepts means the same when it is sent on.
+func fuzzRoundTrip[T any](t *testing.T, packet []byte, decode func([]byte) (T, error), encode func(*T) []byte) {
+	first, err := decode(packet)
+	if err != nil {
+		return
+	}
+	if second, err := decode(encode(&first)); err != nil || !reflect.DeepEqual(first, second) {
+		t.Fatalf("%+v came back as %+v, %v", first, second, err)
+	}
+}
+
+// FuzzMessage covers every packet that is read without a baseline.
+func FuzzMessage(f *testing.F) {
+	up, down := toygame.Record(f)
+	for _, packet := range slices.Concat(up, down) {
+		if wire.KindOf(packet) != wire.KindSnapshot {
+			f.Add(packet)
+		}
+	}
+	f.Add(new(wire.Encoder).Hello(&wire.Hello{
+		Schema: 1 << 60, Name: "ada", Room: "red", Token: "a.b.c", Resume: []byte{1, 2}, InputDelay: time.Second,
+	}))
+	layout := toygame.Layout()
+	lines, err := wire.NewSchema((*toygame.Line).Fields)
+	if err != nil {
+		f.Fatal(err)
+	}
+
+	f.Fuzz(func(t *testing.T, packet []byte) {
+		toygame.LimitAllocation(t, fuzzAllocationLimit)
+		var d wire.Decoder
+		var e wire.Encoder
+		fuzzRoundTrip(t, packet, d.Hello, e.Hello)
+		fuzzRoundTrip(t, packet, d.Welcome, e.Welcome)
+		fuzzRoundTrip(t, packet, d.Verdict, e.Verdict)
+		fuzzRoundTrip(t, packet, func(packet []byte) (line toygame.Line, err error) {
+			err = lines.DecodeMessage(&d, packet, &line)
+			return line, err
+		}, func(line *toygame.Line) []byte {
+			packet, _ := lines.EncodeMessage(&e, 0, line) // nil fails to decode
+			return packet
+		})
+		fuzzRoundTrip(t, packet, func(packet []byte) (in wire.Input, err error) {
+			err = d.Input(layout, packet, &in)
+			return in, err
+		}, func(in *wire.Input) []byte {
+			// A direction is rounded on every trip, and an ease from nothing is not sent.
+			fuzzDropEmptyEase(&in.View)
+			for i := range in.Shots {
+				fuzzDropEmptyEase(&in.Shots[i].View)
+				in.Shots[i].Dir.X, in.Shots[i].Dir.Y, in.Shots[i].Dir.Z = 1, 0, 0
+			}
+			// Written in full, a packet at the limit may be over it.
+			for len(e.Input(layout, in)) > wire.MaxDatagram && len(in.Shots) > 1 {
+				in.Shots = in.Shots[1:]
+			}
+			return e.Input(layout, in)
+		})
+	})
+}
+
+func fuzzDropEmptyEase(v *wire.View) {
+	if v.EaseFrom.Newest == 0 {
+		v.EaseAt = 0
+	}
+}
+
+// FuzzSnapshot reads a snapshot against the tables of a real match.
+func FuzzSnapshot(f *testing.F) {
+	layout, tables := toygame.Layout(), map[wire.Tick]*wire.Table{}
+	decode := func(packet []byte) (*wire.Table, error) {
+		var d wire.Decoder
+		var header wire.Snapshot
+		if err := d.Snapshot(packet, &header); err != nil {
+			return nil, err
+		}
+		var baseline []*wire.Row
+		if base := tables[header.Baseline]; base != nil {
+			var others []*wire.Table
+			for n := range wire.Tick(32) {
+				if other := tables[header.Baseline-n-1]; other != nil && header.Also>>n&1 != 0 {
+					others = append(others, other)
+				}
+			}
+			baseline = wire.Baseline(nil, base, others)
+		}
+		table := new(wire.Table)
+		return table, d.Table(layout, &header, baseline, table)
+	}
+	_, down := toygame.Record(f)
+	for _, packet := range down {
+		if wire.KindOf(packet) == wire.KindSnapshot {
+			table, err := decode(packet)
+			if err != nil {
+				f.Fatal(err)
+			}
+			tables[table.Tick] = table
+			f.Add(bytes.Clone(packet))
+		}
+	}
+
+	f.Fuzz(func(t *testing.T, packet []byte) {
+		toygame.LimitAllocation(t, fuzzAllocationLimit)
+		// Anyone can work out a digest, so the table must be sound whether or not it matches.
+		table, err := decode(packet)
+		if err != nil && !errors.Is(err, wire.ErrDiverged) {
+			return
+		}
+		last := wire.ID(0)
+		for _, row := range table.Rows {
+			if row.ID <= last || len(row.Values) != layout.Width() || row.Born < 1 || row.Since < 1 || row.Gone < 0 {
+				t.Fatalf("after entity %d comes %+v", last, row)
+			}
+			last = row.ID
+		}
+	})
+}
