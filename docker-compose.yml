@@ -1,0 +1,73 @@
+# The lab: a server, and clients behind netem. docs/lab.md is its manual.
+#
+#   docker compose up
+#   LINK=awful BOTS=8 docker compose up
+#   docker compose logs server | docker compose exec -T server hindsight report -
+
+x-common: &common
+  image: hindsight:local
+  pull_policy: never
+  read_only: true
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+  logging:
+    driver: json-file
+    options: {max-size: 100m, max-file: "5"}
+
+# netem is one link per interface, so each link is a container.
+x-client: &client
+  <<: *common
+  entrypoint: [lab-client.sh]
+  # Root sets up netem, then gives up its rights before the client starts.
+  user: root
+  cap_add: [NET_ADMIN, SETUID, SETGID]
+  volumes: ["pin:/var/lib/hindsight-pin:ro"]
+  depends_on:
+    server: {condition: service_healthy}
+
+services:
+  server:
+    <<: *common
+    build: .
+    entrypoint: [lab-server.sh]
+    environment:
+      HINDSIGHT_HTTP: ":8080"
+      HINDSIGHT_ADVERTISE: "${ADVERTISE:-localhost}:${GAME_PORT:-4433}"
+      # These pass through when they are set.
+      HINDSIGHT_NPCS:
+      HINDSIGHT_TICK_RATE:
+      HINDSIGHT_SNAPSHOT_EVERY:
+      HINDSIGHT_MAX_REWIND:
+    ports: ["${GAME_PORT:-4433}:4433/udp"]
+    volumes:
+      - state:/var/lib/hindsight
+      - pin:/var/lib/hindsight-pin
+    healthcheck:
+      # The image has no curl.
+      test:
+        - CMD
+        - bash
+        - -c
+        - exec 3<>/dev/tcp/127.0.0.1/8080 && printf 'GET /healthz HTTP/1.0\r\n\r\n' >&3 && read -r _ status _ <&3 && ((status == 200))
+      interval: 3s
+      timeout: 5s
+      start_period: 30s
+
+  bots:
+    <<: *client
+    environment:
+      LINK: "${LINK:-reference}"
+      HINDSIGHT_BOT: "${BOT:-perfect}"
+      HINDSIGHT_COUNT: "${BOTS:-1}"
+
+  mobile:
+    <<: *client
+    environment: {LINK: mobile, HINDSIGHT_BOT: human, HINDSIGHT_NAME: human-mobile}
+
+  awful:
+    <<: *client
+    environment: {LINK: awful, HINDSIGHT_BOT: perfect, HINDSIGHT_NAME: perfect-awful}
+
+volumes:
+  state: # the private key: only the server mounts it
+  pin: # the certificate's fingerprint, for the clients
