@@ -13,6 +13,7 @@ type commands struct {
 
 	Relay  relayCmd  `cmd:"" help:"Forward UDP to a server through an impaired link, for hosts without netem."`
 	Report reportCmd `cmd:"" help:"Summarise shot logs as text, JSON or a page, or follow them as they grow."`
+	Token  tokenCmd  `cmd:"" help:"Make a join token, or the key that signs them."`
 }
 
 func main() {
