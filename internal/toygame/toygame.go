@@ -32,6 +32,9 @@ const (
 	halfWidth = 8
 )
 
+// ViewRadius is how far a walker sees.
+const ViewRadius = 25
+
 // State is an entity of any kind.
 type State struct {
 	Kind     int
@@ -104,7 +107,7 @@ func Layout() *wire.Layout {
 func New(drones int) netcode.Game[State, Input] {
 	return netcode.Game[State, Input]{
 		State: (*State).Fields, Input: (*Input).Fields, Messages: []netcode.MessageKind{Chat},
-		Step: step, Rules: fly, Hitboxes: hitboxes, Reach: 1, ViewRadius: 25,
+		Step: step, Rules: fly, Hitboxes: hitboxes, Reach: 1, ViewRadius: ViewRadius,
 		Walls: func(string) []lagcomp.Shape {
 			return []lagcomp.Shape{lagcomp.Box("roof", geom.Vec3{X: 2, Y: 2, Z: 2}, geom.Vec3{X: 5, Y: 5, Z: 2.2})}
 		},
