@@ -1,16 +1,18 @@
-// Command client joins an arena server, as one or more bots.
+// Command client joins an arena server, as a person playing through a page or as one or more bots.
 package main
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"time"
 
 	"github.com/alecthomas/kong"
 
 	"github.com/hindsight/hindsight/internal/bot"
 	"github.com/hindsight/hindsight/internal/cli"
+	"github.com/hindsight/hindsight/internal/viewer"
 	"github.com/hindsight/hindsight/pkg/netcode"
 	"github.com/hindsight/hindsight/pkg/transport"
 )
@@ -26,7 +28,8 @@ type command struct {
 	Room        string `placeholder:"NAME" help:"The match to join (main)."`
 	Token       string `placeholder:"T" help:"A join token, for a server that asks for one."`
 
-	Bot   string `default:"human" placeholder:"KIND" help:"Play as a bot: perfect, wide, human or idle."`
+	View  string `default:"127.0.0.1:0" placeholder:"ADDR" help:"Where to serve the page that you play in (a free loopback port)."`
+	Bot   string `placeholder:"KIND" help:"Play as a bot instead: perfect, wide, human or idle."`
 	Count int    `default:"1" placeholder:"N" help:"This many bots, each on its own socket."`
 	FPS   int    `default:"60" placeholder:"N" help:"A bot's frames a second (${default})."`
 
@@ -45,7 +48,12 @@ func main() {
 
 func (c *command) Run(ctx context.Context) error {
 	kind, err := bot.ParseKind(c.Bot)
+	if c.Bot == "" {
+		err = nil
+	}
 	switch {
+	case c.Bot == "" && c.Count != 1:
+		err = errors.New("--count is for bots; add --bot KIND")
 	case c.Count < 1 || c.Count > maxBots:
 		err = fmt.Errorf("--count must be from 1 to %d", maxBots)
 	case c.FPS < 1 || c.FPS > 1000:
@@ -65,5 +73,19 @@ func (c *command) Run(ctx context.Context) error {
 		Server: c.Server, Fingerprint: c.Fingerprint, CAFile: c.CA, Insecure: c.Insecure,
 		Play: netcode.ClientConfig{Name: c.Name, Room: c.Room, Token: c.Token, AdaptiveDelay: c.AdaptiveDelay, InputDelay: c.InputDelay},
 	}
+	if c.Bot == "" {
+		return c.play(ctx, viewer.Config{Client: config, Log: log.Logger, Duration: c.Duration})
+	}
 	return bot.Squad{Kind: kind, Count: c.Count, Client: config, Log: log.Logger, Duration: c.Duration, FrameRate: c.FPS}.Run(ctx)
+}
+
+func (c *command) play(ctx context.Context, config viewer.Config) error {
+	page, err := viewer.Listen(c.View)
+	if err != nil {
+		return cli.Usage(fmt.Errorf("--view: %w", err))
+	}
+	defer page.Close()
+	// Standard output is the log's.
+	config.Joined = func() { fmt.Fprintln(os.Stderr, "Play at", page.URL()) }
+	return page.Play(ctx, config)
 }

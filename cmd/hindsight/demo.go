@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"sync"
 	"time"
 
 	"go.uber.org/zap"
@@ -14,6 +15,7 @@ import (
 	"github.com/hindsight/hindsight/internal/bot"
 	"github.com/hindsight/hindsight/internal/cli"
 	"github.com/hindsight/hindsight/internal/report"
+	"github.com/hindsight/hindsight/internal/viewer"
 	"github.com/hindsight/hindsight/pkg/eventlog"
 	"github.com/hindsight/hindsight/pkg/netcode"
 	"github.com/hindsight/hindsight/pkg/netsim"
@@ -21,19 +23,34 @@ import (
 )
 
 type demoCmd struct {
-	Link     string        `default:"reference" placeholder:"PROFILE" help:"The link to play over: lan, broadband, reference (default), mobile or awful."`
-	Trace    string        `placeholder:"FILE" help:"Targets replay this movement trace."`
-	Duration time.Duration `default:"15s" placeholder:"D" help:"How long the bots play (${default})."`
-	Log      string        `placeholder:"FILE" help:"Also keep the server's log in this file."`
+	Link     string         `default:"reference" placeholder:"PROFILE" help:"The link to play over: lan, broadband, reference (default), mobile or awful."`
+	Trace    string         `placeholder:"FILE" help:"Targets replay this movement trace."`
+	Duration *time.Duration `placeholder:"D" help:"How long to play (15s, or with --play until Ctrl+C)."`
+	Log      string         `placeholder:"FILE" help:"Also keep the server's log in this file."`
+	Play     bool           `help:"Join the bots yourself, through a page in your browser."`
+	View     string         `default:"127.0.0.1:0" placeholder:"ADDR" help:"Where --play serves its page (a free loopback port)."`
+
+	duration time.Duration // 0 has no end
+	page     *viewer.Viewer
 }
 
-var demoSquads = []bot.Squad{{Kind: bot.Perfect, Count: 4}, {Kind: bot.Human, Count: 2}, {Kind: bot.Wide, Count: 1}}
+const demoDuration = 15 * time.Second
+
+var (
+	demoSquads = []bot.Squad{{Kind: bot.Perfect, Count: 4}, {Kind: bot.Human, Count: 2}, {Kind: bot.Wide, Count: 1}}
+	// Perfect bots would leave a person nothing to shoot at.
+	playSquads = []bot.Squad{{Kind: bot.Human, Count: 3}}
+)
 
 func (d *demoCmd) Run(ctx context.Context) error {
 	profile, err := netsim.ProfileNamed(d.Link)
 	options := arena.Options{NPCs: 12, Seed: uint64(time.Now().UnixNano())}
-	if err == nil && d.Duration <= 0 {
-		err = errors.New("--duration must be more than zero")
+	if d.Duration != nil {
+		if d.duration = *d.Duration; d.duration <= 0 {
+			err = errors.New("--duration must be more than zero")
+		}
+	} else if !d.Play {
+		d.duration = demoDuration
 	}
 	if err == nil && d.Trace != "" {
 		options.NPCs = 0
@@ -41,6 +58,12 @@ func (d *demoCmd) Run(ctx context.Context) error {
 	}
 	if err != nil {
 		return cli.Usage(err)
+	}
+	if d.Play {
+		if d.page, err = viewer.Listen(d.View); err != nil {
+			return cli.Usage(fmt.Errorf("--view: %w", err))
+		}
+		defer d.page.Close()
 	}
 
 	// The table is made from the server's log, as `hindsight report` would make it.
@@ -92,18 +115,42 @@ func (d *demoCmd) play(ctx context.Context, options arena.Options, profile netsi
 	}
 	defer relay.Close()
 
-	fmt.Printf("A 20 Hz server and 7 bots, over QUIC on loopback, for %v.\nLink %v\n", d.Duration, profile)
-	fmt.Print("Perfect bots aim at the heads they draw, human ones react late, and the wide one aims to miss.\n\n")
-	played := make(chan error)
-	for _, squad := range demoSquads {
-		squad.Client = transport.ClientConfig{Server: relay.Addr().String(), Fingerprint: server.Fingerprint()}
-		squad.Log, squad.Duration = zap.NewNop(), d.Duration
-		go func() { played <- squad.Run(ctx) }()
+	client := transport.ClientConfig{Server: relay.Addr().String(), Fingerprint: server.Fingerprint()}
+	var players []func(context.Context) error
+	squads := demoSquads
+	if d.Play {
+		fmt.Printf("A 20 Hz server, 3 bots and you, over QUIC on loopback.\nLink %v\n\n", profile)
+		fmt.Printf("Play at %s\nCtrl+C ends the match and shows the results.\n\n", d.page.URL())
+		person := viewer.Config{Client: client, Log: zap.NewNop(), Duration: d.duration, Link: profile.Name, SetLink: relay.SetProfile}
+		squads, players = playSquads, append(players, func(ctx context.Context) error { return d.page.Play(ctx, person) })
+	} else {
+		fmt.Printf("A 20 Hz server and 7 bots, over QUIC on loopback, for %v.\nLink %v\n", d.duration, profile)
+		fmt.Print("Perfect bots aim at the heads they draw, human ones react late, and the wide one aims to miss.\n\n")
+	}
+	for _, squad := range squads {
+		squad.Client, squad.Log, squad.Duration = client, zap.NewNop(), d.duration
+		players = append(players, squad.Run)
 	}
 	progress := newProgress(server.Stats, relay)
 	defer progress.stop()
-	for range demoSquads {
-		err = errors.Join(err, <-played)
+	return runAll(ctx, players)
+}
+
+// runAll runs players side by side. If one fails, all stop.
+func runAll(ctx context.Context, players []func(context.Context) error) error {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	var playing sync.WaitGroup
+	for _, play := range players {
+		playing.Go(func() {
+			if err := play(ctx); err != nil {
+				stop(err)
+			}
+		})
 	}
-	return err
+	playing.Wait()
+	if err := context.Cause(ctx); !errors.Is(err, context.Canceled) {
+		return err
+	}
+	return nil
 }

@@ -1,0 +1,168 @@
+package viewer
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/hindsight/hindsight/internal/arena"
+	"github.com/hindsight/hindsight/internal/clientlog"
+	"github.com/hindsight/hindsight/pkg/geom"
+	"github.com/hindsight/hindsight/pkg/netsim"
+	"github.com/hindsight/hindsight/pkg/transport"
+	"github.com/hindsight/hindsight/pkg/wire"
+)
+
+const (
+	// idleFrame is the longest wait for the page to ask for a frame, so that inputs still leave on time.
+	idleFrame = 20 * time.Millisecond
+	// A page that has said nothing for awayAfter is hidden or closed, and its keys are let go.
+	awayAfter = 500 * time.Millisecond
+	// keptFrames covers the 150 ms for which a frame can be fired from, on a 360 Hz display.
+	keptFrames = 64
+	// verdictWait is how long a player whose time is up waits for the last verdicts.
+	verdictWait = 5 * time.Second
+)
+
+var weapons = arena.Options{}.Game().Weapons
+
+// player owns the client. Everything happens on the goroutine that calls run.
+type player struct {
+	Config
+	client *transport.Client[arena.State, arena.Input]
+	log    clientlog.Log
+	names  map[wire.PlayerID]string
+	meter  meter
+
+	tab      *tab
+	greeted  bool // the tab has had the setup
+	heardAt  time.Time
+	controls request
+	input    arena.Input
+	events   []event
+
+	sent   [keptFrames]*sentFrame
+	number int // of the last frame sent
+	shots  map[uint32]openShot
+}
+
+// sentFrame is a copy of a frame that the page was given.
+type sentFrame struct {
+	frame
+	number int
+}
+
+func newPlayer(client *transport.Client[arena.State, arena.Input], config Config) *player {
+	return &player{
+		Config: config, client: client, log: clientlog.New(config.Log, client),
+		names: map[wire.PlayerID]string{}, shots: map[uint32]openShot{},
+	}
+}
+
+func (p *player) run(ctx context.Context, tabs *tabs) error {
+	started, idle := time.Now(), time.NewTimer(0)
+	defer idle.Stop()
+	for {
+		over, wanted := time.Since(started)-p.Duration, false
+		ending := p.Duration > 0 && over > 0
+		if ending && p.client.Stats().OpenShots == 0 {
+			return nil
+		} else if ending && over > verdictWait {
+			return errors.New("the server left shots unanswered")
+		}
+		select {
+		case <-ctx.Done():
+			if err := context.Cause(ctx); !errors.Is(err, context.Canceled) {
+				return err
+			}
+			return nil
+		case t := <-tabs.opened:
+			if p.tab != nil {
+				close(p.tab.out)
+			}
+			p.tab, p.greeted, p.events = t, false, nil
+			continue
+		case r := <-tabs.requests:
+			if r.from != p.tab {
+				continue
+			}
+			if ending {
+				r.Fire = nil
+			}
+			if p.obey(r.request); !r.Next {
+				continue
+			}
+			wanted = true
+		case <-idle.C:
+		}
+		idle.Reset(idleFrame)
+		if err := p.update(wanted); err != nil {
+			return err
+		}
+	}
+}
+
+// obey takes the page's controls. It fires before any later frame is presented, as the server requires.
+func (p *player) obey(r request) {
+	p.controls, p.heardAt = r, time.Now()
+	p.input.MoveX, p.input.MoveY = min(max(r.Move[0], -1), 1), min(max(r.Move[1], -1), 1)
+	p.input.Run, p.input.Crouch, p.input.Jump = r.Run, r.Crouch, r.Jump || p.input.Jump
+	if r.Link != "" && p.SetLink != nil {
+		if profile, err := netsim.ProfileNamed(r.Link); err == nil {
+			p.SetLink(profile)
+			p.Link = profile.Name
+		}
+	}
+
+	shown := p.sent[uint(r.Shown)%keptFrames]
+	if shown == nil || shown.number != r.Shown {
+		if r.Fire != nil {
+			p.tell(event{Notice: "frame_too_old"})
+		}
+		return
+	}
+	const far = 2 * arena.Extent
+	pointer := geom.Vec3{X: min(max(r.Pointer[0], -far), far), Y: min(max(r.Pointer[1], -far), far)}
+	if shown.Self != nil {
+		dir := aim(&shown.frame, pointer, arena.Rifle)
+		p.input.Yaw, p.input.Pitch = math.Atan2(dir.Y, dir.X), math.Atan2(dir.Z, math.Hypot(dir.X, dir.Y))
+	}
+	if r.Fire != nil {
+		p.fire(&shown.frame, pointer, *r.Fire)
+	}
+	shown.Present()
+}
+
+func (p *player) update(wanted bool) error {
+	away := time.Since(p.heardAt) > awayAfter
+	if away {
+		p.input, p.events = arena.Input{Yaw: p.input.Yaw}, nil
+	}
+	p.client.SetSwitches(wire.Switches{NoInterpolation: p.controls.NoInterpolation, NoCoasting: p.controls.NoCoasting})
+	f, err := p.client.Update(p.input)
+	p.input.Jump = false
+	p.log.Frame(f)
+	p.note(f)
+	if away {
+		f.Present()
+	}
+	if err != nil || !wanted || len(p.tab.out) == backlog {
+		return err
+	}
+	p.number++
+	p.sent[p.number%keptFrames] = keep(f, p.number)
+	return p.send(f)
+}
+
+func keep(f *frame, number int) *sentFrame {
+	kept := &sentFrame{*f, number}
+	kept.Entities = slices.Clone(f.Entities)
+	for i := range f.Entities {
+		if f.Self == &f.Entities[i] {
+			kept.Self = &kept.Entities[i]
+		}
+	}
+	return kept
+}

@@ -1,0 +1,138 @@
+// Package viewer lets a person play the arena through a page on loopback. The page only draws frames
+// and reports keys and mouse; all netcode stays in the Go client.
+//
+// The page asks for one frame each time it paints, and every message from it names the frame on
+// screen. So frames are paced by the display, and a click is fired from exactly what was seen.
+package viewer
+
+import (
+	"context"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"go.uber.org/zap"
+
+	"github.com/hindsight/hindsight/internal/arena"
+	"github.com/hindsight/hindsight/pkg/netsim"
+	"github.com/hindsight/hindsight/pkg/transport"
+)
+
+//go:embed page
+var pageFiles embed.FS
+
+// Viewer is the address that the page is served on.
+type Viewer struct{ listener net.Listener }
+
+// Config says where to play.
+type Config struct {
+	Client   transport.ClientConfig
+	Log      *zap.Logger
+	Duration time.Duration // 0 plays until the context ends
+	// Joined is called once the player is in the match and the page can be opened.
+	Joined func()
+
+	// SetLink, if there is one, lets the page change the link from the profile named Link.
+	SetLink func(netsim.Profile)
+	Link    string
+}
+
+// Listen takes a loopback address, or in a container the unspecified one.
+func Listen(address string) (*Viewer, error) {
+	host, _, err := net.SplitHostPort(address)
+	if err != nil {
+		return nil, err
+	}
+	if host != "" && host != "0.0.0.0" && host != "::" && !isLoopback(host) {
+		return nil, fmt.Errorf("the page is served on loopback only, not on %q; in a container use 0.0.0.0 and publish the port on loopback", host)
+	}
+	listener, err := net.Listen("tcp", address)
+	if err != nil {
+		return nil, err
+	}
+	return &Viewer{listener}, nil
+}
+
+// URL returns the page's address.
+func (v *Viewer) URL() string {
+	address := v.listener.Addr().(*net.TCPAddr)
+	host := address.IP.String()
+	if address.IP.IsUnspecified() {
+		host = "localhost"
+	}
+	return "http://" + net.JoinHostPort(host, strconv.Itoa(address.Port)) + "/"
+}
+
+// Close frees the address.
+func (v *Viewer) Close() { _ = v.listener.Close() }
+
+// Play joins the match and serves the page, until the duration is over or the context ends.
+func (v *Viewer) Play(ctx context.Context, config Config) error {
+	config.Client.Play.ManualPresent = true
+	if config.Client.Play.Name == "" {
+		config.Client.Play.Name = "player"
+	}
+	client, err := transport.Dial(ctx, arena.Options{}.Game(), config.Client)
+	if err != nil {
+		return err
+	}
+	defer client.Close()
+
+	ctx, stop := context.WithCancelCause(ctx)
+	tabs := newTabs()
+	server := &http.Server{
+		Handler: handler(tabs), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute, MaxHeaderBytes: 64 << 10,
+	}
+	go func() { stop(server.Serve(v.listener)) }()
+	defer server.Close()
+
+	player := newPlayer(client, config)
+	defer player.log.Summary()
+	player.log.Info("page", zap.String("url", v.URL()))
+	if config.Joined != nil {
+		config.Joined()
+	}
+	err = player.run(ctx, tabs)
+	tabs.close(err)
+	if gone, ok := errors.AsType[*transport.DisconnectError](err); ok && gone.Cause == transport.Shutdown {
+		player.log.Info("disconnected", zap.String("reason", string(gone.Cause)))
+		return nil
+	}
+	return err
+}
+
+func handler(socket http.Handler) http.Handler {
+	files, _ := fs.Sub(pageFiles, "page")
+	routes := http.NewServeMux()
+	routes.Handle("GET /", http.FileServerFS(files))
+	routes.Handle("GET /play", socket)
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		// The host stops a site whose name was rebound to loopback, and the origin stops any other.
+		// The port is free, since a container's may be published as another.
+		if !isLoopback((&url.URL{Host: r.Host}).Hostname()) {
+			http.Error(w, "This page answers only as localhost or a loopback address.", http.StatusForbidden)
+			return
+		}
+		if origin := r.Header.Get("Origin"); origin != "http://"+r.Host && (origin != "" || r.URL.Path == "/play") {
+			http.Error(w, "This page answers only its own origin.", http.StatusForbidden)
+			return
+		}
+		w.Header().Set("Content-Security-Policy", "default-src 'self'; frame-ancestors 'none'")
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		w.Header().Set("Cache-Control", "no-store")
+		routes.ServeHTTP(w, r)
+	})
+}
+
+func isLoopback(host string) bool {
+	ip, err := netip.ParseAddr(host)
+	return err == nil && ip.IsLoopback() || strings.EqualFold(host, "localhost")
+}
