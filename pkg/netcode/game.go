@@ -52,6 +52,8 @@ type Game[S, I any] struct {
 	Shot func(w *World[S], shot *Shot[S])
 	// Receive takes a player's message.
 	Receive func(w *World[S], from Player, m Envelope)
+	// Lobby makes the match wait until its players are ready.
+	Lobby Lobby[S]
 
 	// ViewRadius is how near an entity must come to a player's avatar to be sent. It is dropped
 	// again at a tenth further. Zero sends everything.
@@ -108,6 +110,10 @@ func compile[S, I any](game Game[S, I]) (r *rules[S, I], err error) {
 	}
 	if !(game.Reach >= 0 && game.ViewRadius >= 0) {
 		return nil, errors.New("game: Reach and ViewRadius must not be negative")
+	}
+
+	if err := r.addLobby(); err != nil {
+		return nil, err
 	}
 
 	hash := fnv.New64a()

@@ -51,6 +51,7 @@ type World[S any] struct {
 	lists    [2][]*Entity[S]
 	stepping *Entity[S]
 	host     host[S]
+	lobby    lobbyState
 }
 
 // host is the side that a world lives on.

@@ -8,7 +8,11 @@ import (
 	"time"
 
 	"github.com/hindsight/hindsight/pkg/netcode"
+	"github.com/hindsight/hindsight/pkg/wire"
 )
+
+// quitWait is how long Close waits for the server to have all that was sent.
+const quitWait = 2 * time.Second
 
 // ClientConfig says where to connect, whom to trust and how to play.
 // With no Fingerprint, CAFile or Insecure, the certificate must chain to the system's roots.
@@ -18,100 +22,169 @@ type ClientConfig struct {
 	CAFile      string // PEM roots to use instead of the system's
 	Insecure    bool   // accepts any certificate
 
+	// Reconnect redials when the link fails or the server restarts, and takes the player back if the
+	// server still has them. Update returns no error meanwhile; its frames carry [Reconnecting], then
+	// [Reconnected] or [JoinedAfresh].
+	Reconnect    bool
+	ReconnectFor time.Duration // when to give up: 1 minute
+
 	Conn net.PacketConn // used instead of a new socket, and closed with the client
 	Play netcode.ClientConfig
 }
 
 // Client is a [netcode.Client] with a connection, and is where messages are sent. Its packets are
-// carried for it, so leave Receive and Packets alone. It belongs to one goroutine at a time.
+// carried for it, so leave Receive and Packets alone. A reconnect replaces the embedded client, so do
+// not keep that. It belongs to one goroutine at a time.
 type Client[S, I any] struct {
 	*netcode.Client[S, I]
+	game   netcode.Game[S, I]
+	config ClientConfig
+	link   *link[S, I]
+
+	redial  *redial[S, I]
+	failed  error               // why redialling was given up
+	earlier netcode.ClientStats // the counts of the connections before this one
+}
+
+// link is one connection that has joined, and the state machine that it feeds.
+type link[S, I any] struct {
+	*peer
 	line      *line
-	peer      *peer
+	core      *netcode.Client[S, I]
 	epoch     time.Time
 	updatedAt time.Duration
 }
 
 // Dial connects and joins. A refusal is a [*DisconnectError] with the server's reason.
 func Dial[S, I any](ctx context.Context, game netcode.Game[S, I], config ClientConfig) (*Client[S, I], error) {
-	c := &Client[S, I]{}
-	config.Play.OnPackets = c.flush
-	var err error
-	if c.Client, err = netcode.NewClient(0, game, config.Play); err != nil {
-		return nil, &ConfigError{err}
-	}
-	if c.line, err = connect(ctx, &config); err != nil {
+	l, err := dialLink(ctx, game, config)
+	if err != nil {
+		if config.Conn != nil {
+			_ = config.Conn.Close()
+		}
 		return nil, err
 	}
-	if err := c.join(ctx); err != nil {
-		c.line.close()
-		return nil, fmt.Errorf("joining %s: %w", config.Server, err)
-	}
-	return c, nil
+	return &Client[S, I]{Client: l.core, game: game, config: config, link: l}, nil
 }
 
-func (c *Client[S, I]) join(ctx context.Context) error {
-	conn := c.line.conn
-	defer context.AfterFunc(ctx, func() { closeConn(conn, Quit, "") })()
-	control, err := conn.OpenStream()
+func dialLink[S, I any](ctx context.Context, game netcode.Game[S, I], config ClientConfig) (l *link[S, I], err error) {
+	l = &link[S, I]{}
+	config.Play.OnPackets = l.flush
+	if l.core, err = netcode.NewClient(0, game, config.Play); err != nil {
+		return nil, &ConfigError{err}
+	}
+	if l.line, err = connect(ctx, &config); err != nil {
+		return nil, err
+	}
+	if err := l.join(ctx); err != nil {
+		// The hello may have got through. A player who was to be taken back has not quit.
+		if len(config.Play.Resume) > 0 {
+			l.line.close(Timeout)
+		} else {
+			l.line.close(Quit)
+		}
+		return nil, fmt.Errorf("joining %s: %w", config.Server, err)
+	}
+	return l, nil
+}
+
+func (l *link[S, I]) join(ctx context.Context) error {
+	control, err := l.line.conn.OpenStream()
 	if err != nil {
 		return disconnect(err)
 	}
-	c.peer, c.epoch = newPeer(conn, control), time.Now()
-	_ = control.SetDeadline(c.epoch.Add(idleTimeout))
-	if _, err := control.Write(appendFrame(nil, c.Packets()[0].Data)); err != nil {
-		return disconnect(err)
+	l.peer, l.epoch = newPeer(l.line.conn, control, nil), time.Now()
+	_ = control.SetDeadline(l.epoch.Add(idleTimeout))
+	spare := context.AfterFunc(ctx, func() { _ = control.SetDeadline(time.Now()) })
+	var welcome []byte
+	if _, err = control.Write(appendFrame(nil, l.core.Packets()[0].Data)); err == nil {
+		welcome, err = l.readFrame()
 	}
-	welcome, err := c.peer.readFrame()
-	if ctx.Err() != nil {
+	if !spare() {
 		return ctx.Err()
 	} else if err != nil {
 		return disconnect(err)
+	} else if why := decodeGoodbye(welcome); why != nil {
+		return why
 	}
 	_ = control.SetDeadline(time.Time{})
-	c.updatedAt = time.Since(c.epoch)
-	if err := c.Receive(c.updatedAt, welcome); err != nil {
+	l.updatedAt = time.Since(l.epoch)
+	if err := l.core.Receive(l.updatedAt, welcome); err != nil {
 		return fmt.Errorf("the server's welcome: %w", err)
 	}
-	if c.Welcome().Player == 0 {
+	if l.core.Welcome().Player == 0 {
 		return errors.New("the server sent no welcome")
 	}
-	c.peer.start()
+	l.start()
 	return nil
 }
 
 // Update takes what has arrived, sends the input, and returns the frame to show; see
-// [netcode.Client.Update]. It never blocks. Once the connection has ended it also returns a
-// [*DisconnectError].
+// [netcode.Client.Update]. It never blocks. Once the connection has ended for good it also returns an
+// error that wraps a [*DisconnectError].
 func (c *Client[S, I]) Update(input I) (*netcode.Frame[S], error) {
-	why := c.peer.ended()
-	now := time.Since(c.epoch)
-	stalled := now-c.updatedAt > netcode.ResumeAfter
-	c.peer.drain(func(packet arrival, datagram bool) {
-		arrived := packet.at.Sub(c.epoch)
-		if stalled && datagram {
-			// Snapshots that piled up are dropped unread when they are stamped with the present.
-			arrived = now
-		}
-		_ = c.Receive(arrived, packet.data) // the client counts bad packets
-	})
-	c.updatedAt = time.Since(c.epoch)
-	frame := c.Client.Update(c.updatedAt, input)
-	c.flush()
-	if why != nil {
+	notice := c.finishRedial()
+	why := c.link.ended()
+	frame := c.link.update(input)
+	if why != nil && c.config.Reconnect && c.redial == nil && c.failed == nil && why.passing() {
+		c.beginRedial(why)
+		notice = Reconnecting
+	}
+	if notice != "" {
+		frame.Notices = append(frame.Notices, notice)
+	}
+	switch {
+	case c.failed != nil:
+		return frame, c.failed
+	case why != nil && c.redial == nil:
 		return frame, why
 	}
 	return frame, nil
 }
 
-func (c *Client[S, I]) flush() {
-	for _, packet := range c.Packets() {
-		c.peer.send(packet)
+func (l *link[S, I]) update(input I) *netcode.Frame[S] {
+	now := time.Since(l.epoch)
+	stalled := now-l.updatedAt > netcode.ResumeAfter
+	l.drain(func(packet arrival, datagram bool) {
+		arrived := packet.at.Sub(l.epoch)
+		if stalled && datagram {
+			// Snapshots that piled up are dropped unread when they are stamped with the present.
+			arrived = now
+		}
+		_ = l.core.Receive(arrived, packet.data) // the client counts bad packets
+	})
+	l.updatedAt = time.Since(l.epoch)
+	frame := l.core.Update(l.updatedAt, input)
+	l.flush()
+	return frame
+}
+
+func (l *link[S, I]) flush() {
+	for _, packet := range l.core.Packets() {
+		l.send(packet)
 	}
 }
 
-// Close tells the server that the player has quit, and frees the connection.
+func (l *link[S, I]) quit() {
+	l.abandon()
+	l.sayGoodbye(Quit, "", quitWait)
+	l.line.close(Quit)
+	l.workers.Wait()
+}
+
+// SetSwitches is [netcode.Client.SetSwitches], and lasts through a reconnect.
+func (c *Client[S, I]) SetSwitches(s wire.Switches) {
+	c.config.Play.Switches = s
+	c.Client.SetSwitches(s)
+}
+
+// Close tells the server that the player has quit, and frees the connection. It first waits, for a
+// round trip and 2 s at most, until the server has the messages that were sent.
 func (c *Client[S, I]) Close() {
-	c.line.close()
-	c.peer.workers.Wait()
+	c.config.Reconnect = false
+	c.cancelRedial()
+	c.link.quit()
+	if c.config.Conn != nil {
+		_ = c.config.Conn.Close()
+	}
 }

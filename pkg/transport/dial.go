@@ -9,23 +9,26 @@ import (
 	"net/netip"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/quic-go/quic-go"
 )
 
-// line is a QUIC connection on a socket of its own.
+// line is a QUIC connection and what carries it.
 type line struct {
-	socket    net.PacketConn
+	socket    net.PacketConn // nil if it is the config's, which outlasts the line
 	transport *quic.Transport
 	conn      *quic.Conn
 }
 
-func (l *line) close() {
+func (l *line) close(cause Cause) {
 	if l.conn != nil {
-		closeConn(l.conn, Quit, "")
+		closeConn(l.conn, cause, "")
 	}
 	_ = l.transport.Close()
-	_ = l.socket.Close()
+	if l.socket != nil {
+		_ = l.socket.Close()
+	}
 }
 
 func splitServer(server string) (host string, port uint16, err error) {
@@ -43,7 +46,7 @@ func splitServer(server string) (host string, port uint16, err error) {
 	return host, uint16(number), nil
 }
 
-// connect tries all of a name's addresses at once, since the server may listen on one family only.
+// connect tries a name's addresses side by side, since the server may listen on one family only.
 func connect(ctx context.Context, config *ClientConfig) (*line, error) {
 	host, port, err := splitServer(config.Server)
 	if err != nil {
@@ -69,8 +72,13 @@ func connect(ctx context.Context, config *ClientConfig) (*line, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	attempts := make(chan attempt)
-	for _, addr := range addrs {
+	for n, addr := range addrs {
 		go func() {
+			// The head start spares a server on both families a handshake that would be abandoned.
+			if n > 0 && !sleep(ctx, time.Duration(n)*250*time.Millisecond) {
+				attempts <- attempt{nil, ctx.Err()}
+				return
+			}
 			l, err := dialAddr(ctx, netip.AddrPortFrom(addr.Unmap(), port), config.Conn, tlsConfig.Clone())
 			attempts <- attempt{l, err}
 		}()
@@ -85,7 +93,7 @@ func connect(ctx context.Context, config *ClientConfig) (*line, error) {
 			winner = a.line
 			cancel()
 		default:
-			a.line.close()
+			a.line.close(Quit)
 		}
 	}
 	if winner != nil {
@@ -93,7 +101,7 @@ func connect(ctx context.Context, config *ClientConfig) (*line, error) {
 	}
 	// An address that answered has more to say than one that did not.
 	for _, failure := range failures {
-		if errors.As(failure, new(*quic.TransportError)) {
+		if errors.As(failure, new(*quic.TransportError)) || errors.Is(failure, errBusy) {
 			return nil, failure
 		}
 	}
@@ -101,6 +109,7 @@ func connect(ctx context.Context, config *ClientConfig) (*line, error) {
 }
 
 func dialAddr(ctx context.Context, addr netip.AddrPort, socket net.PacketConn, tlsConfig *tls.Config) (l *line, err error) {
+	l = &line{}
 	if socket == nil {
 		network := "udp6"
 		if addr.Addr().Is4() {
@@ -109,10 +118,11 @@ func dialAddr(ctx context.Context, addr netip.AddrPort, socket net.PacketConn, t
 		if socket, err = net.ListenUDP(network, nil); err != nil {
 			return nil, fmt.Errorf("connecting to %s: %w", addr, err)
 		}
+		l.socket = socket
 	}
-	l = &line{socket: socket, transport: &quic.Transport{Conn: socket}}
+	l.transport = &quic.Transport{Conn: socket}
 	if l.conn, err = l.transport.Dial(ctx, net.UDPAddrFromAddrPort(addr), tlsConfig, quicConfig()); err != nil {
-		l.close()
+		l.close(Quit)
 		return nil, fmt.Errorf("connecting to %s: %w", addr, advise(err))
 	}
 	return l, nil

@@ -4,6 +4,8 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
+	"strings"
+	"unicode"
 
 	"github.com/quic-go/quic-go"
 )
@@ -21,9 +23,11 @@ const (
 	Timeout   Cause = "timeout"   // nothing was heard from the peer
 	Reset     Cause = "reset"     // the server has restarted
 	Failed    Cause = "failed"    // anything else
+	Replaced  Cause = "replaced"  // another connection has taken the player
+	Crashed   Cause = "crashed"   // the game's code panicked, and the room has ended
 )
 
-var closeCodes = []Cause{Quit, Shutdown, Rejected, Violation, Stalled, Timeout, Reset, Failed}
+var closeCodes = []Cause{Quit, Shutdown, Rejected, Violation, Stalled, Timeout, Reset, Failed, Replaced, Crashed}
 
 // DisconnectError is the end of a connection, with its reason.
 type DisconnectError struct {
@@ -46,7 +50,7 @@ func (e *ConfigError) Unwrap() error { return e.Err }
 
 func disconnect(err error) *DisconnectError {
 	if closed, ok := errors.AsType[*quic.ApplicationError](err); ok && closed.ErrorCode < quic.ApplicationErrorCode(len(closeCodes)) {
-		return &DisconnectError{closeCodes[closed.ErrorCode], closed.ErrorMessage}
+		return &DisconnectError{closeCodes[closed.ErrorCode], printable(closed.ErrorMessage)}
 	}
 	if errors.As(err, new(*quic.IdleTimeoutError)) {
 		return &DisconnectError{Timeout, fmt.Sprintf("nothing was heard for %v", idleTimeout)}
@@ -54,19 +58,44 @@ func disconnect(err error) *DisconnectError {
 	if errors.As(err, new(*quic.StatelessResetError)) {
 		return &DisconnectError{Reset, "the server has restarted"}
 	}
-	return &DisconnectError{Failed, err.Error()}
+	return &DisconnectError{Failed, printable(err.Error())}
 }
+
+const maxDetail = 400
+
+func clip(text string, bytes int) string {
+	return strings.ToValidUTF8(text[:min(len(text), bytes)], "")
+}
+
+// printable makes a peer's text safe for a terminal.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsPrint(r) {
+			return r
+		}
+		return '?'
+	}, clip(text, maxDetail))
+}
+
+var (
+	errNoAnswer = errors.New("no answer; check that the server runs there and that the port is open for UDP")
+	// QUIC cannot carry a reason this early, and a server refuses this early for only one.
+	errBusy = &DisconnectError{Rejected, "the server has too many handshakes under way, in all or from this address; try again shortly"}
+)
 
 // advise adds the cure to a failed handshake's error.
 func advise(err error) error {
 	invalid, isInvalid := errors.AsType[x509.CertificateInvalidError](err)
+	refused, isRefused := errors.AsType[*quic.TransportError](err)
 	switch {
+	case isRefused && refused.ErrorCode == quic.ConnectionRefused:
+		return errBusy
 	case isInvalid && invalid.Reason == x509.Expired:
 		return fmt.Errorf("%w; renew the server's certificate, or check this machine's clock", err)
 	case errors.As(err, new(x509.UnknownAuthorityError)), errors.As(err, new(x509.HostnameError)):
 		return fmt.Errorf("%w; pin the fingerprint that the server printed, or give the CA that signed its certificate for this name", err)
 	case errors.As(err, new(*quic.IdleTimeoutError)), errors.As(err, new(*quic.HandshakeTimeoutError)):
-		return errors.New("no answer; check that the server runs there and that the port is open for UDP")
+		return errNoAnswer
 	}
 	return err
 }

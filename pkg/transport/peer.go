@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"os"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -53,26 +54,48 @@ type peer struct {
 	conn    *quic.Conn
 	control *quic.Stream
 	reader  *bufio.Reader
+	started bool
+	padding int // empty frames read
 	workers sync.WaitGroup
+
+	throttle *throttle                       // nil on a client
+	why      atomic.Pointer[DisconnectError] // the reason in this end's goodbye
 
 	datagrams, messages chan arrival
 	dropped             atomic.Int64 // datagrams that overflowed a queue, in either direction
+	readers             atomic.Int32 // the three that run as long as the connection, and one for each stream
+	abandoned           chan struct{}
+	abandon             func() // says that drain will not be called again
+
+	controlGoodbye atomic.Pointer[DisconnectError]
+	streamGoodbye  atomic.Bool
+	reading        atomic.Int32 // streams of one message
 	sender
 }
 
-func newPeer(conn *quic.Conn, control *quic.Stream) *peer {
+func newPeer(conn *quic.Conn, control *quic.Stream, throttle *throttle) *peer {
 	p := &peer{
-		conn: conn, control: control, reader: bufio.NewReaderSize(control, 256),
-		datagrams: make(chan arrival, queuedDatagrams), messages: make(chan arrival, queuedMessages),
+		conn: conn, control: control, reader: bufio.NewReaderSize(control, 256), throttle: throttle,
+		datagrams: make(chan arrival, queuedDatagrams), messages: make(chan arrival, queuedMessages), abandoned: make(chan struct{}),
 	}
+	p.abandon = sync.OnceFunc(func() { close(p.abandoned) })
+	p.readers.Store(3)
 	p.sender.init()
 	return p
 }
 
 // start begins the traffic that follows the handshake. It goes on until the connection ends.
 func (p *peer) start() {
-	for _, work := range []func(){p.readDatagrams, p.readControl, p.acceptMessages, p.writeDatagrams, p.writeOrdered, p.writeReliable} {
-		p.workers.Go(work)
+	p.started = true
+	for _, read := range []func(){p.readDatagrams, p.readControl, p.acceptMessages} {
+		p.workers.Go(func() {
+			read()
+			<-p.conn.Context().Done()
+			p.readers.Add(-1)
+		})
+	}
+	for _, write := range []func(){p.writeDatagrams, p.writeOrdered, p.writeReliable} {
+		p.workers.Go(write)
 	}
 }
 
@@ -80,16 +103,22 @@ func (p *peer) start() {
 func (p *peer) close(cause Cause, detail string) { closeConn(p.conn, cause, detail) }
 
 func closeConn(conn *quic.Conn, cause Cause, detail string) {
-	const longest = 400
-	_ = conn.CloseWithError(quic.ApplicationErrorCode(slices.Index(closeCodes, cause)), detail[:min(len(detail), longest)])
+	_ = conn.CloseWithError(quic.ApplicationErrorCode(slices.Index(closeCodes, cause)), clip(detail, maxDetail))
 }
 
-// ended returns why the connection has ended, or nil.
+// ended returns why the connection has ended, or nil. Once it has, one more drain gets all that arrived.
 func (p *peer) ended() *DisconnectError {
-	if ctx := p.conn.Context(); ctx.Err() != nil {
-		return disconnect(context.Cause(ctx))
+	if p.readers.Load() > 0 {
+		return nil
 	}
-	return nil
+	if why := p.why.Load(); why != nil {
+		return why
+	}
+	err := context.Cause(p.conn.Context())
+	if closed, ok := errors.AsType[*quic.ApplicationError](err); ok && closed.Remote {
+		return p.believe(disconnect(err))
+	}
+	return disconnect(err)
 }
 
 // drain passes on the packets that are waiting, and says of each whether it came as a datagram.
@@ -111,6 +140,13 @@ func (p *peer) readDatagrams() {
 		if err != nil {
 			return
 		}
+		now := time.Now()
+		if keep, err := p.throttle.datagram(now); err != nil {
+			p.close(Violation, err.Error())
+			return
+		} else if !keep {
+			continue
+		}
 		if len(p.datagrams) == cap(p.datagrams) {
 			select {
 			case <-p.datagrams:
@@ -118,27 +154,42 @@ func (p *peer) readDatagrams() {
 			default:
 			}
 		}
-		p.datagrams <- arrival{time.Now(), data}
+		p.datagrams <- arrival{now, data}
 	}
 }
 
-var errTooLong = fmt.Errorf("a message is longer than %d bytes", wire.MaxMessage)
+var errTooLong = limitError(fmt.Sprintf("a message is longer than %d bytes", wire.MaxMessage))
 
 // readFrame reads one message of the control stream: a varint length, then that many bytes.
+// An empty frame is padding.
 func (p *peer) readFrame() ([]byte, error) {
 	for {
 		length, err := binary.ReadUvarint(p.reader)
 		switch {
-		case err != nil:
-			return nil, err
 		case length > wire.MaxMessage:
 			return nil, errTooLong
+		case err != nil:
+			return nil, err
 		case length > 0:
-			data := make([]byte, length)
-			_, err := io.ReadFull(p.reader, data)
-			return data, err
+			return p.readBody(int(length))
+		}
+		if p.padding++; p.padding%paddingBatch == 0 {
+			if err := p.throttle.padded(); err != nil {
+				return nil, err
+			}
 		}
 	}
+}
+
+// readBody gives a message that has begun a time to end in. The hello's time is shorter, and set already.
+func (p *peer) readBody(length int) ([]byte, error) {
+	if p.started && p.reader.Buffered() < length {
+		_ = p.control.SetReadDeadline(time.Now().Add(streamTimeout))
+		defer func() { _ = p.control.SetReadDeadline(time.Time{}) }()
+	}
+	data := make([]byte, length)
+	_, err := io.ReadFull(p.reader, data)
+	return data, err
 }
 
 func appendFrame(stream, message []byte) []byte {
@@ -146,44 +197,75 @@ func appendFrame(stream, message []byte) []byte {
 }
 
 func (p *peer) readControl() {
-	for p.deliver(p.readFrame()) {
+	for {
+		data, err := p.readFrame()
+		if err != nil {
+			p.readFailed(err)
+			return
+		}
+		if why := decodeGoodbye(data); why != nil && p.controlGoodbye.CompareAndSwap(nil, why) {
+			p.closeIfAllSaid()
+		} else if !p.deliver(data) {
+			return
+		}
 	}
 }
 
 func (p *peer) acceptMessages() {
 	// QUIC gives a stream's place back once it is read, so the readers need a bound of their own.
-	readers := make(chan struct{}, maxStreams)
+	most := maxStreams
+	if p.throttle != nil {
+		most = p.throttle.limits.Streams
+	}
+	places := make(chan struct{}, most)
 	for {
 		stream, err := p.conn.AcceptUniStream(context.Background())
 		if err != nil {
 			return
 		}
-		readers <- struct{}{}
+		places <- struct{}{}
+		p.readers.Add(1)
+		p.reading.Add(1)
 		p.workers.Go(func() {
-			defer func() { <-readers }()
-			_ = stream.SetReadDeadline(time.Now().Add(streamTimeout))
-			data, err := io.ReadAll(io.LimitReader(stream, wire.MaxMessage+1))
-			if len(data) > wire.MaxMessage {
-				err = errTooLong
-			}
-			p.deliver(data, err)
+			p.readMessage(stream)
+			<-places
+			p.reading.Add(-1)
+			p.closeIfAllSaid()
+			p.readers.Add(-1)
 		})
 	}
 }
 
-// deliver queues a message from a stream, and reports whether the connection goes on.
-func (p *peer) deliver(data []byte, err error) bool {
-	if err != nil {
-		// An error of the connection itself has closed it already.
-		if !errors.Is(err, net.ErrClosed) {
-			p.close(Violation, "reading a stream: "+err.Error())
-		}
-		return false
+func (p *peer) readMessage(stream *quic.ReceiveStream) {
+	_ = stream.SetReadDeadline(time.Now().Add(streamTimeout))
+	switch data, err := io.ReadAll(io.LimitReader(stream, wire.MaxMessage+1)); {
+	case len(data) > wire.MaxMessage:
+		p.readFailed(errTooLong)
+	case err != nil:
+		p.readFailed(err)
+	case decodeGoodbye(data) == nil || p.streamGoodbye.Swap(true):
+		p.deliver(data)
 	}
+}
+
+func (p *peer) readFailed(err error) {
+	switch {
+	case errors.Is(err, net.ErrClosed): // the connection itself has ended
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		p.close(Stalled, fmt.Sprintf("a message was begun and not finished within %v", streamTimeout))
+	default:
+		p.close(Violation, "reading a stream: "+err.Error())
+	}
+}
+
+// deliver queues a message from a stream, even if the connection has ended since. It reports whether
+// anyone is still there to take it.
+func (p *peer) deliver(data []byte) bool {
+	p.throttle.message(p.conn.Context(), len(data))
 	select {
 	case p.messages <- arrival{time.Now(), data}:
 		return true
-	case <-p.conn.Context().Done():
+	case <-p.abandoned:
 		return false
 	}
 }

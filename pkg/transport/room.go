@@ -12,49 +12,30 @@ import (
 	"github.com/hindsight/hindsight/pkg/wire"
 )
 
-// unacknowledgedFor is how long a snapshot may wait to leave. A peer that sends but never
-// acknowledges does not idle out by itself.
-const unacknowledgedFor = idleTimeout + 5*time.Second
-
-// guest is a client as the server sees it.
-type guest struct {
-	*peer
-	hello     wire.Hello
-	greetedAt time.Time
-	admitted  chan error
-
-	id       wire.PlayerID
-	flowedAt time.Duration // when a snapshot could last be sent
-}
-
-// room is one match. Its goroutine alone touches the match and the guests.
+// room is one match. Its goroutine alone touches the match, the seats and their guests.
 type room[S, I any] struct {
 	server   *Server[S, I]
 	name     string
 	log      *zap.Logger
-	match    *netcode.Server[S, I]
-	epoch    time.Time
-	guests   map[wire.PlayerID]*guest
 	arrivals chan *guest
+	closed   chan struct{}
 	expected int // guests on their way to arrivals; guarded by the server's lock
+
+	match      *netcode.Server[S, I]
+	epoch      time.Time
+	seats      map[wire.PlayerID]*seat
+	reviewedAt time.Duration
+	stopping   bool
 
 	mu    sync.Mutex
 	stats netcode.ServerStats
 }
 
-func newRoom[S, I any](s *Server[S, I], name string) (*room[S, I], error) {
-	match, err := netcode.NewServer(s.newGame(), s.config.Match)
-	if err != nil {
-		return nil, err
+func newRoom[S, I any](s *Server[S, I], name string) *room[S, I] {
+	return &room[S, I]{
+		server: s, name: name, log: s.log.With(zap.String("room", name)),
+		arrivals: make(chan *guest), closed: make(chan struct{}), seats: map[wire.PlayerID]*seat{},
 	}
-	r := &room[S, I]{
-		server: s, name: name, log: s.log.With(zap.String("room", name)), match: match, epoch: time.Now(),
-		guests: map[wire.PlayerID]*guest{}, arrivals: make(chan *guest),
-	}
-	terms := match.Terms()
-	r.log.Info("room", zap.Int("tick_rate", int(time.Second/time.Duration(terms.Period))),
-		eventlog.Millis("max_rewind_ms", terms.MaxRewind), eventlog.Shapes("walls", match.World().Walls()))
-	return r, nil
 }
 
 func (r *room[S, I]) published() netcode.ServerStats {
@@ -64,104 +45,140 @@ func (r *room[S, I]) published() netcode.ServerStats {
 }
 
 func (r *room[S, I]) run(ctx context.Context) {
-	timer := time.NewTimer(0)
+	defer close(r.closed)
+	if crash := guard(func() { r.play(ctx) }); crash != nil {
+		r.server.mu.Lock()
+		r.retire()
+		r.server.mu.Unlock()
+		r.abort(crash)
+	}
+	if r.match != nil {
+		// What happened since the room was retired: the last shots of one that crashed.
+		final := r.match.Stats()
+		r.server.count(func(s *Stats) { s.Refusals += final.Refusals - r.stats.Refusals })
+	}
+	r.log.Info("room_closed")
+}
+
+func (r *room[S, I]) play(ctx context.Context) {
+	match, err := netcode.NewServer(r.server.newGame(), r.server.config.Match)
+	if err != nil {
+		panic(err) // the game that Listen checked was sound, so newGame is at fault
+	}
+	r.match, r.epoch = match, time.Now()
+	terms := match.Terms()
+	r.log.Info("room", zap.Int("tick_rate", int(time.Second/time.Duration(terms.Period))),
+		eventlog.Millis("max_rewind_ms", terms.MaxRewind), eventlog.Shapes("walls", match.World().Walls()))
+
+	timer := time.NewTimer(match.Next())
 	defer timer.Stop()
-	for open := true; open; {
+	for stop := ctx.Done(); !r.retireIfEmpty(); {
 		select {
 		case g := <-r.arrivals:
 			g.admitted <- r.join(g)
+			r.flush()
 		case <-timer.C:
 			r.tick()
 			timer.Reset(r.match.Next() - time.Since(r.epoch))
-		case <-ctx.Done():
-			for _, g := range r.guests {
-				r.receive(g)
-				r.leave(g, &DisconnectError{Cause: Shutdown})
+		case <-stop:
+			// The match goes on until the goodbyes are through, so that what is on its way is taken.
+			stop, r.stopping = nil, true
+			for _, st := range r.seats {
+				if st.guest != nil {
+					st.guest.dismiss(Shutdown, stopping)
+				}
 			}
-			open = false
 		}
-		r.flush()
-		open = open && !r.closeIfEmpty()
 	}
-}
-
-func (r *room[S, I]) join(g *guest) (err error) {
-	r.server.mu.Lock()
-	r.expected--
-	r.server.mu.Unlock()
-	if g.id, err = r.match.Join(g.greetedAt.Sub(r.epoch), g.hello); err != nil {
-		return err
-	}
-	r.guests[g.id], g.flowedAt = g, time.Since(r.epoch)
-	r.log.Info("joined", zap.String("player", g.hello.Name), zap.Stringer("addr", g.conn.RemoteAddr()))
-	return nil
-}
-
-func (r *room[S, I]) leave(g *guest, why *DisconnectError) {
-	r.match.Leave(g.id)
-	delete(r.guests, g.id)
-	r.log.Info("left", zap.String("player", g.hello.Name), zap.String("reason", string(why.Cause)), zap.String("detail", why.Detail))
-}
-
-func (r *room[S, I]) receive(g *guest) {
-	g.drain(func(packet arrival, _ bool) {
-		// The match counts bad packets.
-		_ = r.match.Receive(packet.at.Sub(r.epoch), g.id, packet.data)
-	})
 }
 
 func (r *room[S, I]) tick() {
 	terms, now := r.match.Terms(), time.Since(r.epoch)
-	for _, g := range r.guests {
+	late := now - r.match.Next()
+	for _, st := range r.seats {
+		g := st.guest
+		if g == nil {
+			if r.stopping || now-st.lostAt > r.server.limits.Grace {
+				r.leave(st, st.lost)
+			}
+			continue
+		}
 		why := g.ended()
-		if r.receive(g); why != nil {
-			r.leave(g, why)
+		if r.receive(st); why != nil {
+			r.disconnected(st, why)
 			continue
 		}
 		budget := g.budget(terms.Interval())
-		if r.match.SetBudget(g.id, budget); budget > 0 {
+		if r.match.SetBudget(st.id, budget); budget > 0 {
 			g.flowedAt = now
-		} else if now-g.flowedAt > unacknowledgedFor {
-			g.flowedAt = now
-			go g.close(Stalled, "no snapshot was acknowledged for "+unacknowledgedFor.String())
 		}
 	}
 	r.match.Advance(time.Since(r.epoch))
+	r.flush()
+	if now-r.reviewedAt >= time.Second {
+		r.reviewedAt = now.Truncate(time.Second)
+		r.review(now)
+	}
+	if observe := r.server.config.Observer.Tick; observe != nil {
+		observe(max(late, 0), time.Since(r.epoch)-now)
+	}
+}
+
+func (r *room[S, I]) receive(st *seat) {
+	g := st.guest
+	g.drain(func(packet arrival, _ bool) {
+		if err := r.match.Receive(packet.at.Sub(r.epoch), st.id, packet.data); err != nil && !g.faults.allow(packet.at) {
+			g.expel(Violation, "too many malformed packets; the last: "+err.Error())
+		}
+	})
 }
 
 // flush sends the match's packets and logs its shots.
 func (r *room[S, I]) flush() {
 	for _, packet := range r.match.Packets() {
-		switch g := r.guests[packet.To]; {
-		case g == nil:
+		switch st := r.seats[packet.To]; {
+		case st == nil || st.guest == nil || st.guest.leaving:
 		case packet.Delivery == netcode.Latest:
-			g.sendSnapshot(packet)
+			st.guest.sendSnapshot(packet)
 		default:
-			g.send(packet)
+			st.guest.send(packet)
 		}
 	}
-	shots := r.match.Shots()
-	for i := range shots {
-		eventlog.Shot(r.log, &shots[i])
-	}
+	r.logShots()
 	r.mu.Lock()
 	r.stats = r.match.Stats()
 	r.mu.Unlock()
 }
 
-func (r *room[S, I]) closeIfEmpty() bool {
-	if len(r.guests) > 0 || r.name == defaultRoom {
+func (r *room[S, I]) logShots() {
+	shots := r.match.Shots()
+	for i := range shots {
+		eventlog.Shot(r.log, &shots[i])
+		if observe := r.server.config.Observer.Shot; observe != nil {
+			observe(&shots[i])
+		}
+	}
+}
+
+func (r *room[S, I]) retireIfEmpty() bool {
+	if len(r.seats) > 0 || r.name == defaultRoom && !r.stopping {
 		return false
 	}
-	s := r.server
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	r.server.mu.Lock()
+	defer r.server.mu.Unlock()
 	if r.expected > 0 {
 		return false
 	}
-	delete(s.rooms, r.name)
-	final := r.match.Stats()
-	final.Entities = 0
-	addStats(&s.retired, final)
+	r.retire()
 	return true
+}
+
+// retire frees the room's name and adds its counts to the totals. The caller holds the server's lock.
+func (r *room[S, I]) retire() {
+	delete(r.server.rooms, r.name)
+	if r.match != nil {
+		r.stats = r.match.Stats()
+		r.stats.Players, r.stats.Entities = 0, 0
+		addStats(&r.server.totals.ServerStats, r.stats)
+	}
 }

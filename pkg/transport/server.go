@@ -5,24 +5,20 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
-	"fmt"
 	"net"
-	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
-	"unicode"
 
 	"github.com/quic-go/quic-go"
 	"go.uber.org/zap"
 
 	"github.com/hindsight/hindsight/pkg/netcode"
-	"github.com/hindsight/hindsight/pkg/wire"
 )
 
 const (
-	defaultRoom  = "main"
-	maxRooms     = 64
-	helloTimeout = 5 * time.Second
+	defaultRoom = "main"
+	stopping    = "the server is stopping"
 )
 
 // ServerConfig sets up a [Server]. The zero value works.
@@ -35,33 +31,60 @@ type ServerConfig struct {
 	StateDir          string
 	CertFile, KeyFile string // a certificate of your own, as PEM
 
-	Match netcode.ServerConfig // for every room
-	Log   *zap.Logger          // must not block: see package eventlog
+	// Admit decides who may join, and may rewrite the request's Name and Room. Its error is the reason
+	// that the client and the log are given. It is called from many goroutines, and must return
+	// promptly. A player who is taken back after a lost connection is not asked about again.
+	Admit  func(*Request) error
+	Limits Limits
+	// Drain is how long players may stay once Run's context has ended, while newcomers are refused.
+	Drain time.Duration
+
+	Match    netcode.ServerConfig // for every room
+	Log      *zap.Logger          // must not block: see package eventlog
+	Observer Observer
 }
 
 // Server accepts clients and runs their rooms. Its methods are safe for concurrent use.
 type Server[S, I any] struct {
 	newGame     func() netcode.Game[S, I]
 	config      ServerConfig
+	limits      Limits
 	log         *zap.Logger
 	socket      net.PacketConn
 	transport   *quic.Transport
 	listener    *quic.Listener
 	fingerprint string
+	gate        *gate
 	workers     sync.WaitGroup
+	draining    atomic.Bool
 
-	mu      sync.Mutex
-	rooms   map[string]*room[S, I]
-	joined  int
-	retired netcode.ServerStats // of the rooms that have closed
+	mu          sync.Mutex
+	rooms       map[string]*room[S, I]
+	secrets     map[string]*room[S, I] // one for each seat
+	seatsFrom   tally
+	joined      int
+	totals      Stats // with the ServerStats of the rooms that have closed
+	refusalLogs map[Refusal]*refusalLog
+	panicLog    bucket
+
+	playersMu sync.Mutex // held while the observer is told, so that totals reach it in order
+	players   int
+	emptied   chan struct{}
 }
 
-// Listen opens the server's port. The newGame function is called once for each room, so a game can
-// keep what belongs to one match in its closures.
+// Listen opens the server's port. The newGame function is called once to check the game and then
+// once for each room, so a game can keep what belongs to one match in its closures.
 func Listen[S, I any](newGame func() netcode.Game[S, I], config ServerConfig) (*Server[S, I], error) {
-	_, gameErr := netcode.NewServer(newGame(), config.Match)
-	if gameErr != nil {
-		return nil, &ConfigError{gameErr}
+	trial, err := netcode.NewServer(newGame(), config.Match)
+	if err != nil {
+		return nil, &ConfigError{err}
+	}
+	limits, err := config.Limits.resolve(int(time.Second / time.Duration(trial.Terms().Period)))
+	if err != nil {
+		return nil, &ConfigError{err}
+	}
+	if config.Drain < 0 {
+		return nil, &ConfigError{errors.New("the time to drain must not be negative")}
 	}
 	cert, err := config.certificate()
 	if err != nil {
@@ -72,16 +95,23 @@ func Listen[S, I any](newGame func() netcode.Game[S, I], config ServerConfig) (*
 		return nil, &ConfigError{err}
 	}
 	s := &Server[S, I]{
-		newGame: newGame, config: config, log: cmp.Or(config.Log, zap.NewNop()), socket: config.Conn,
-		fingerprint: fingerprint(cert.Certificate[0]), rooms: map[string]*room[S, I]{},
+		newGame: newGame, config: config, limits: limits, log: cmp.Or(config.Log, zap.NewNop()), socket: config.Conn,
+		fingerprint: fingerprint(cert.Certificate[0]), gate: newGate(limits),
+		rooms: map[string]*room[S, I]{}, secrets: map[string]*room[S, I]{}, seatsFrom: tally{},
+		totals: newStats(), refusalLogs: map[Refusal]*refusalLog{}, panicLog: newBucket(1, 10), emptied: make(chan struct{}, 1),
 	}
 	if s.socket == nil {
 		if s.socket, err = listenUDP(cmp.Or(config.Listen, ":4433"), s.log); err != nil {
 			return nil, err
 		}
 	}
-	s.transport = &quic.Transport{Conn: s.socket, StatelessResetKey: resetKey}
-	s.listener, err = s.transport.Listen(&tls.Config{Certificates: []tls.Certificate{cert}, NextProtos: []string{alpn}}, quicConfig())
+	s.transport = &quic.Transport{
+		Conn: s.socket, StatelessResetKey: resetKey, VerifySourceAddress: s.gate.mustValidate, ConnContext: s.beginHandshake,
+	}
+	settings := quicConfig()
+	// QUIC gives a whole handshake twice its idle time.
+	settings.HandshakeIdleTimeout, settings.MaxIncomingUniStreams = limits.HandshakeTime/2, int64(limits.Streams)
+	s.listener, err = s.transport.Listen(&tls.Config{Certificates: []tls.Certificate{cert}, NextProtos: []string{alpn}}, settings)
 	if err != nil {
 		return nil, errors.Join(err, s.socket.Close())
 	}
@@ -94,141 +124,98 @@ func (s *Server[S, I]) Addr() net.Addr { return s.socket.LocalAddr() }
 // Fingerprint returns the SHA-256 of the server's certificate in hex, for [ClientConfig.Fingerprint].
 func (s *Server[S, I]) Fingerprint() string { return s.fingerprint }
 
-// Stats returns the totals of every room so far.
-func (s *Server[S, I]) Stats() netcode.ServerStats {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	total := s.retired
-	for _, r := range s.rooms {
-		addStats(&total, r.published())
-	}
-	return total
-}
-
-// Run serves until the context ends. Then it tells every client why, closes the port and returns nil.
+// Run serves until the context ends, and drains. Then it tells every client why it is stopping,
+// closes the port and returns nil. It can be called once.
 func (s *Server[S, I]) Run(ctx context.Context) error {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	// The default room is always open, so that a match is under way when the first player comes.
-	s.mu.Lock()
-	_, err := s.open(ctx, defaultRoom)
-	s.mu.Unlock()
-	for err == nil {
-		var conn *quic.Conn
-		if conn, err = s.listener.Accept(ctx); err == nil {
-			s.workers.Go(func() { s.serve(ctx, conn) })
+	serving, stop := context.WithCancel(context.WithoutCancel(ctx))
+	defer stop()
+	s.workers.Go(func() { s.keepDefaultRoom(serving) })
+	s.workers.Go(func() {
+		defer stop()
+		select {
+		case <-ctx.Done():
+			s.drain(serving)
+		case <-serving.Done():
 		}
+	})
+	conn, err := s.listener.Accept(serving)
+	for ; err == nil; conn, err = s.listener.Accept(serving) {
+		accepted := conn
+		s.workers.Go(func() { s.serve(serving, accepted) })
 	}
-	if ctx.Err() != nil {
+	if serving.Err() != nil {
 		err = nil
 	}
-	cancel()
+	s.draining.Store(true)
+	stop()
 	s.workers.Wait()
-	return errors.Join(err, s.transport.Close(), s.socket.Close())
+	err = errors.Join(err, s.transport.Close(), s.socket.Close())
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for reason, share := range s.refusalLogs {
+		s.logUnlogged(reason, share)
+	}
+	return err
 }
 
-// serve sees one connection through, from its hello to its end.
-func (s *Server[S, I]) serve(ctx context.Context, conn *quic.Conn) {
-	defer context.AfterFunc(ctx, func() { closeConn(conn, Shutdown, "the server is stopping") })()
-	guest, err := s.greet(conn)
-	if err == nil {
-		err = s.admit(ctx, guest)
-	}
-	if err != nil {
-		if ctx.Err() == nil {
-			s.log.Warn("rejected", zap.Stringer("addr", conn.RemoteAddr()), zap.String("detail", err.Error()))
-			closeConn(conn, Rejected, err.Error())
-		}
-		<-conn.Context().Done()
+// drain refuses newcomers until the players have gone or their time is up.
+func (s *Server[S, I]) drain(serving context.Context) {
+	s.draining.Store(true)
+	if s.config.Drain == 0 {
 		return
 	}
-	guest.start()
-	guest.workers.Wait()
-}
-
-func (s *Server[S, I]) greet(conn *quic.Conn) (*guest, error) {
-	ctx, cancel := context.WithTimeout(conn.Context(), helloTimeout)
+	s.log.Info("draining", zap.Int("players", s.addPlayers(0)), zap.Duration("for", s.config.Drain))
+	serving, cancel := context.WithTimeout(serving, s.config.Drain)
 	defer cancel()
-	control, err := conn.AcceptStream(ctx)
-	if err != nil {
-		return nil, fmt.Errorf("no hello came: %w", err)
+	for serving.Err() == nil && s.addPlayers(0) > 0 {
+		select {
+		case <-s.emptied:
+		case <-serving.Done():
+		}
 	}
-	g := &guest{peer: newPeer(conn, control), admitted: make(chan error, 1)}
-	deadline, _ := ctx.Deadline()
-	_ = control.SetReadDeadline(deadline)
-	packet, err := g.readFrame()
-	if err != nil {
-		return nil, fmt.Errorf("no hello came: %w", err)
-	}
-	_ = control.SetReadDeadline(time.Time{})
-	g.greetedAt = time.Now()
-	if g.hello, err = new(wire.Decoder).Hello(packet); err != nil {
-		return nil, fmt.Errorf("hello: %w", err)
-	}
-	if strings.ContainsFunc(g.hello.Name+g.hello.Room, func(r rune) bool { return !unicode.IsPrint(r) }) {
-		return nil, errors.New("the names of players and rooms must be printable text")
-	}
-	return g, nil
 }
 
-// admit hands a guest to the room it asked for, and waits for the room's answer.
-func (s *Server[S, I]) admit(ctx context.Context, g *guest) error {
-	s.mu.Lock()
-	r, err := s.open(ctx, cmp.Or(g.hello.Room, defaultRoom))
-	if err != nil {
-		s.mu.Unlock()
-		return err
+// addPlayers changes the total, and returns it.
+func (s *Server[S, I]) addPlayers(n int) int {
+	s.playersMu.Lock()
+	defer s.playersMu.Unlock()
+	if s.players += n; s.players == 0 {
+		wake(s.emptied)
 	}
-	// The number makes a name unique in the log, whatever was asked for.
-	s.joined++
-	g.hello.Name, g.hello.Resume = fmt.Sprintf("%s-%d", cmp.Or(g.hello.Name, "player"), s.joined), nil
-	r.expected++
-	s.mu.Unlock()
+	if n != 0 && s.config.Observer.Players != nil {
+		s.config.Observer.Players(s.players)
+	}
+	return s.players
+}
 
-	select {
-	case r.arrivals <- g:
-		return <-g.admitted
-	case <-ctx.Done():
-		return ctx.Err()
+// keepDefaultRoom has a match under way when the first player comes, and again after a crash.
+func (s *Server[S, I]) keepDefaultRoom(ctx context.Context) {
+	for ctx.Err() == nil {
+		s.mu.Lock()
+		r := s.open(ctx, defaultRoom)
+		s.mu.Unlock()
+		<-r.closed
+		sleep(ctx, time.Second)
 	}
 }
 
 // open returns a room, starting it if need be. The caller holds s.mu.
-func (s *Server[S, I]) open(ctx context.Context, name string) (*room[S, I], error) {
-	if r := s.rooms[name]; r != nil {
-		return r, nil
+func (s *Server[S, I]) open(ctx context.Context, name string) *room[S, I] {
+	r := s.rooms[name]
+	if r == nil {
+		r = newRoom(s, name)
+		s.rooms[name] = r
+		s.workers.Go(func() { r.run(ctx) })
 	}
-	if len(s.rooms) >= maxRooms {
-		return nil, fmt.Errorf("the server has its limit of %d rooms; join one of them", maxRooms)
-	}
-	r, err := newRoom(s, name)
-	if err != nil {
-		return nil, err
-	}
-	s.rooms[name] = r
-	s.workers.Go(func() { r.run(ctx) })
-	return r, nil
+	return r
 }
 
-func addStats(total *netcode.ServerStats, s netcode.ServerStats) {
-	total.Players += s.Players
-	total.Entities += s.Entities
-	total.Ticks += s.Ticks
-	total.LateTicks += s.LateTicks
-	total.SkippedTicks += s.SkippedTicks
-	total.Snapshots += s.Snapshots
-	total.SnapshotBytes += s.SnapshotBytes
-	total.FullSnapshots += s.FullSnapshots
-	total.WithheldSnapshots += s.WithheldSnapshots
-	total.DeferredEntities += s.DeferredEntities
-	total.MissedInputs += s.MissedInputs
-	total.LateInputs += s.LateInputs
-	total.StalePackets += s.StalePackets
-	total.BadPackets += s.BadPackets
-	total.Hits += s.Hits
-	total.Misses += s.Misses
-	total.Launches += s.Launches
-	total.Refusals += s.Refusals
-	total.ClampedValues += s.ClampedValues
-	total.ClampedField = cmp.Or(s.ClampedField, total.ClampedField)
+// sleep reports whether the time passed before the context ended.
+func sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
+	}
 }

@@ -1,0 +1,125 @@
+package transport
+
+import (
+	"fmt"
+	"time"
+
+	"go.uber.org/zap"
+
+	"github.com/hindsight/hindsight/pkg/wire"
+)
+
+const (
+	// stalledAfter is how long a snapshot or a message may wait to leave. A peer that sends but never
+	// acknowledges or reads does not idle out by itself.
+	stalledAfter = idleTimeout + 5*time.Second
+	// dismissalWait is how long a server waits for a client to take its goodbye.
+	dismissalWait = time.Second
+	// A client may send maxFaults malformed packets, and one more a second.
+	maxFaults = 32
+)
+
+// guest is a client's connection as the server sees it.
+type guest struct {
+	*peer
+	hello    wire.Hello
+	claim    *seat // the new seat reserved for it, or nil if it asks for its old one
+	admitted chan *rejection
+
+	// The rest belongs to the room.
+	faults      bucket
+	leaving     bool
+	flowedAt    time.Duration // when a snapshot could last be sent
+	streamedAt  time.Duration // when the streams last moved, or had nothing to send
+	streamMark  time.Time
+	reviewedAt  time.Duration
+	counted     usage
+	quietBefore time.Duration // when its throttling may next be logged
+}
+
+func newGuest(p *peer) *guest {
+	return &guest{peer: p, admitted: make(chan *rejection, 1), faults: newBucket(1, maxFaults)}
+}
+
+// expel cuts the guest off without making the room wait.
+func (g *guest) expel(cause Cause, detail string) {
+	if !g.leaving {
+		g.leaving = true
+		go g.close(cause, detail)
+	}
+}
+
+// dismiss is expel, after what has been sent has arrived.
+func (g *guest) dismiss(cause Cause, detail string) {
+	if !g.leaving {
+		g.leaving = true
+		go g.sayGoodbye(cause, detail, dismissalWait)
+	}
+}
+
+// usage is what a connection has carried.
+type usage struct{ bytesIn, bytesOut, packetsIn, packetsOut, lost, dropped, throttled int }
+
+func (u usage) addTo(s *Stats) {
+	s.BytesIn += u.bytesIn
+	s.BytesOut += u.bytesOut
+	s.DroppedPackets += u.dropped
+	s.ThrottledPackets += u.throttled
+}
+
+// measure returns the usage since the last call.
+func (g *guest) measure() usage {
+	stats, before := g.conn.ConnectionStats(), g.counted
+	now := usage{
+		int(stats.BytesReceived), int(stats.BytesSent), int(stats.PacketsReceived), int(stats.PacketsSent),
+		// The count falls when a packet that was given up turns out to have arrived.
+		max(int(stats.PacketsLost), before.lost), int(g.dropped.Load()), int(g.throttle.count.Load()),
+	}
+	g.counted = now
+	return usage{
+		now.bytesIn - before.bytesIn, now.bytesOut - before.bytesOut, now.packetsIn - before.packetsIn, now.packetsOut - before.packetsOut,
+		now.lost - before.lost, now.dropped - before.dropped, now.throttled - before.throttled,
+	}
+}
+
+// streamsMoved reports whether anything has been written since the last call, or nothing waits.
+func (g *guest) streamsMoved() bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	moved := g.unsent == 0 || !g.streamsFreeAt.Equal(g.streamMark)
+	g.streamMark = g.streamsFreeAt
+	return moved
+}
+
+// review is what the room does for each guest once a second, to keep it off the path of every tick.
+func (r *room[S, I]) review(now time.Duration) {
+	limits := &r.server.limits
+	for _, st := range r.seats {
+		g := st.guest
+		if g == nil {
+			continue
+		}
+		used, seconds := g.measure(), max((now-g.reviewedAt).Seconds(), 1)
+		r.server.count(used.addTo)
+		if g.reviewedAt = now; g.streamsMoved() {
+			g.streamedAt = now
+		}
+		// Packets that carry nothing for the game still cost their decryption.
+		mostPackets := 4 * (limits.PacketRate + limits.MessageRate + limits.ByteRate/wire.MaxDatagram)
+		switch {
+		case now-g.flowedAt > stalledAfter:
+			g.expel(Stalled, fmt.Sprintf("no snapshot was acknowledged for %v", stalledAfter))
+		case now-g.streamedAt > stalledAfter:
+			g.expel(Stalled, fmt.Sprintf("no message was read for %v", stalledAfter))
+		case float64(used.packetsIn)/seconds > float64(mostPackets):
+			g.expel(Violation, fmt.Sprintf("more than %d QUIC packets a second", mostPackets))
+		}
+		if used.throttled > 0 && now >= g.quietBefore {
+			g.quietBefore = now + time.Minute
+			r.log.Warn("throttled", zap.String("player", st.name), zap.String("detail", g.throttle.explain()))
+		}
+		if observe := r.server.config.Observer.Link; observe != nil {
+			observe(r.match.RTT(st.id), min(float64(used.lost)/float64(max(used.packetsOut, 1)), 1))
+		}
+	}
+}

@@ -1,0 +1,128 @@
+package transport
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"time"
+
+	"github.com/quic-go/quic-go"
+
+	"github.com/hindsight/hindsight/pkg/netcode"
+)
+
+// The notices that [ClientConfig.Reconnect] adds to frames.
+const (
+	Reconnecting netcode.Notice = "reconnecting"  // the connection is lost, and what is sent now goes nowhere
+	Reconnected  netcode.Notice = "reconnected"   // as the same player
+	JoinedAfresh netcode.Notice = "joined_afresh" // as a new player, since the server no longer had the old one
+)
+
+const firstBackoff, longestBackoff = 100 * time.Millisecond, 2 * time.Second
+
+// passing reports whether the connection ended by accident, not by either side's choice.
+func (e *DisconnectError) passing() bool {
+	return e.Cause == Timeout || e.Cause == Reset || e.Cause == Stalled || e.Cause == Failed
+}
+
+// redial is a reconnect under way. Its link or err may be read once done is closed.
+type redial[S, I any] struct {
+	cancel context.CancelFunc
+	done   chan struct{}
+	link   *link[S, I]
+	err    error
+}
+
+// Redialling reports whether the client is between connections.
+func (c *Client[S, I]) Redialling() bool { return c.redial != nil }
+
+func (c *Client[S, I]) beginRedial(why *DisconnectError) {
+	config, game, old := c.config, c.game, c.link
+	config.Play.Resume = c.Welcome().Resume
+	ctx, cancel := context.WithTimeout(context.Background(), cmp.Or(config.ReconnectFor, time.Minute))
+	r := &redial[S, I]{cancel: cancel, done: make(chan struct{})}
+	c.redial = r
+	go func() {
+		defer close(r.done)
+		defer cancel()
+		old.line.close(Timeout)
+		last := errNoAnswer
+		// The waits are spread, so that the clients of a restarted server do not all come at once.
+		for wait := firstBackoff; sleep(ctx, wait/2+rand.N(wait)); wait = min(2*wait, longestBackoff) {
+			link, err := dialLink(ctx, game, config)
+			if r.link = link; err == nil {
+				return
+			}
+			if ctx.Err() == nil {
+				last = err
+			}
+			if hopeless(err) {
+				break
+			}
+		}
+		r.err = fmt.Errorf("%w; reconnecting failed: %w", why, last)
+	}()
+}
+
+// hopeless reports whether the server answered, with something that another try will not change.
+func hopeless(err error) bool {
+	if refused, ok := errors.AsType[*DisconnectError](err); ok {
+		return refused != errBusy && !refused.passing()
+	}
+	failed, ok := errors.AsType[*quic.TransportError](err)
+	return ok && failed.ErrorCode.IsCryptoError() || errors.As(err, new(*ConfigError))
+}
+
+// finishRedial takes up the new connection if there is one.
+func (c *Client[S, I]) finishRedial() netcode.Notice {
+	r := c.redial
+	if r == nil {
+		return ""
+	}
+	select {
+	case <-r.done:
+	default:
+		return ""
+	}
+	if c.redial, c.failed = nil, r.err; r.err != nil {
+		return ""
+	}
+	secret := c.Welcome().Resume
+	c.earlier = c.Stats()
+	c.link, c.Client = r.link, r.link.core
+	c.Client.SetSwitches(c.config.Play.Switches)
+	if bytes.Equal(secret, c.Welcome().Resume) {
+		return Reconnected
+	}
+	return JoinedAfresh
+}
+
+func (c *Client[S, I]) cancelRedial() {
+	if r := c.redial; r != nil {
+		r.cancel()
+		if <-r.done; r.link != nil {
+			r.link.quit()
+		}
+		c.redial = nil
+	}
+}
+
+// Stats is [netcode.Client.Stats], with the counts of every connection so far.
+func (c *Client[S, I]) Stats() netcode.ClientStats {
+	s, e := c.Client.Stats(), &c.earlier
+	s.Frames += e.Frames
+	s.CoastedFrames += e.CoastedFrames
+	s.CappedFrames += e.CappedFrames
+	s.Corrections += e.Corrections
+	s.Restarts += e.Restarts
+	s.Snapshots += e.Snapshots
+	s.BytesIn += e.BytesIn
+	s.BytesOut += e.BytesOut
+	s.StalePackets += e.StalePackets
+	s.BadPackets += e.BadPackets
+	s.DroppedEvents += e.DroppedEvents
+	return s
+}

@@ -1,0 +1,144 @@
+package transport
+
+import (
+	"crypto/subtle"
+	"errors"
+	"net/netip"
+	"time"
+
+	"go.uber.org/zap"
+
+	"github.com/hindsight/hindsight/pkg/netcode"
+	"github.com/hindsight/hindsight/pkg/wire"
+)
+
+// seat is a player's place in a room. It outlasts a connection that is lost.
+type seat struct {
+	id     wire.PlayerID
+	name   string
+	secret string // whoever has it can take the seat
+	from   netip.Prefix
+
+	guest  *guest // nil while the place is being kept
+	lost   *DisconnectError
+	lostAt time.Duration
+}
+
+var errSeatGone = &rejection{RoomClosed, "the player has left"}
+
+// enter hands a guest to the room, which expects it, and waits for the answer.
+func (r *room[S, I]) enter(g *guest) *rejection {
+	select {
+	case r.arrivals <- g:
+		select {
+		case refused := <-g.admitted:
+			return refused
+		case <-r.closed:
+		}
+	case <-r.closed:
+	}
+	select {
+	case refused := <-g.admitted:
+		return refused
+	default:
+		return &rejection{RoomClosed, "the room's game has failed; try again"}
+	}
+}
+
+// join seats a guest: in the new seat that it claims, or else in the one that its secret names.
+func (r *room[S, I]) join(g *guest) *rejection {
+	r.server.mu.Lock()
+	r.expected--
+	r.server.mu.Unlock()
+	if r.stopping {
+		return errDraining
+	}
+	st, hello := g.claim, g.hello
+	if st == nil {
+		return r.rejoin(g)
+	}
+	hello.Name, hello.Resume = st.name, []byte(st.secret)
+	err := r.match.Joinable()
+	if err == nil {
+		st.id, err = r.match.Join(time.Since(r.epoch), hello)
+	}
+	if err != nil {
+		return refusalOf(err)
+	}
+	r.seats[st.id] = st
+	r.attach(st, g, "joined")
+	r.server.addPlayers(1)
+	return nil
+}
+
+func (r *room[S, I]) rejoin(g *guest) *rejection {
+	for _, st := range r.seats {
+		if subtle.ConstantTimeCompare([]byte(st.secret), g.hello.Resume) == 0 {
+			continue
+		}
+		old := st.guest
+		if old != nil {
+			r.receive(st)
+			r.flush() // what is queued is for the old connection, and must not precede the welcome
+		}
+		if err := r.match.Rejoin(time.Since(r.epoch), st.id, g.hello); err != nil {
+			return refusalOf(err)
+		}
+		if old != nil {
+			why := &DisconnectError{Replaced, "the player has connected again from elsewhere"}
+			old.expel(why.Cause, why.Detail)
+			r.detach(st, why)
+		}
+		r.attach(st, g, "rejoined")
+		r.server.count(func(s *Stats) { s.Reconnects++ })
+		return nil
+	}
+	return errSeatGone
+}
+
+func refusalOf(err error) *rejection {
+	switch {
+	case errors.Is(err, netcode.ErrSchema):
+		return &rejection{OtherGame, err.Error()}
+	case errors.Is(err, netcode.ErrFull):
+		return &rejection{RoomFull, err.Error()}
+	}
+	return &rejection{RoomClosed, err.Error()}
+}
+
+func (r *room[S, I]) attach(st *seat, g *guest, msg string) {
+	now := time.Since(r.epoch)
+	st.guest, g.flowedAt, g.streamedAt, g.reviewedAt = g, now, now, now
+	r.log.Info(msg, zap.String("player", st.name), zap.Stringer("addr", g.conn.RemoteAddr()))
+}
+
+func (r *room[S, I]) detach(st *seat, why *DisconnectError) {
+	g := st.guest
+	st.guest = nil
+	g.abandon()
+	used := g.measure()
+	r.server.count(func(s *Stats) {
+		used.addTo(s)
+		s.Disconnects[why.Cause]++
+	})
+}
+
+// disconnected keeps the place of a player whose link has failed. Any other leaves at once.
+func (r *room[S, I]) disconnected(st *seat, why *DisconnectError) {
+	r.detach(st, why)
+	if why.Cause != Timeout || r.server.limits.Grace < 0 || r.stopping {
+		r.leave(st, why)
+		return
+	}
+	st.lost, st.lostAt = why, time.Since(r.epoch)
+	r.match.SetBudget(st.id, 0)
+	r.log.Info("lost", zap.String("player", st.name), zap.String("detail", why.Detail), zap.Duration("grace", r.server.limits.Grace))
+}
+
+func (r *room[S, I]) leave(st *seat, why *DisconnectError) {
+	delete(r.seats, st.id)
+	r.server.free(st)
+	r.log.Info("left", zap.String("player", st.name), zap.String("reason", string(why.Cause)), zap.String("detail", why.Detail))
+	defer r.server.addPlayers(-1)
+	r.match.Leave(st.id)
+}

@@ -1,0 +1,91 @@
+package transport
+
+import (
+	"cmp"
+	"maps"
+	"time"
+
+	"github.com/hindsight/hindsight/pkg/netcode"
+)
+
+// Observer is told what the rooms do. Each function is optional. They are called from the rooms'
+// goroutines, so they must be quick and safe for concurrent use.
+type Observer struct {
+	Tick    func(late, took time.Duration)
+	Shot    func(*netcode.ShotRecord)             // the record is valid only during the call
+	Link    func(rtt time.Duration, loss float64) // once a second for each player; loss is of packets sent to them
+	Players func(total int)                       // when the total changes; calls do not overlap
+}
+
+// Stats is the totals of every room and connection so far. Traffic is added once a second.
+type Stats struct {
+	netcode.ServerStats
+	Rooms       int // open now
+	Connections int // open now, handshakes included
+
+	BytesIn, BytesOut int // UDP payload, to and from players
+	DroppedPackets    int // datagrams that overflowed a queue, in either direction
+	ThrottledPackets  int // datagrams dropped, and messages held back, for coming too fast
+
+	Validations int // times that a newcomer was asked to prove its address
+	Reconnects  int // players taken back
+	Panics      int // rooms ended by a panic
+
+	// Both have every key, from the start.
+	Rejections  map[Refusal]int
+	Disconnects map[Cause]int
+}
+
+func newStats() Stats {
+	stats := Stats{Rejections: map[Refusal]int{}, Disconnects: map[Cause]int{}}
+	for _, refusal := range refusals {
+		stats.Rejections[refusal] = 0
+	}
+	for _, cause := range closeCodes {
+		stats.Disconnects[cause] = 0
+	}
+	return stats
+}
+
+// Stats returns the totals so far.
+func (s *Server[S, I]) Stats() Stats {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	total := s.totals
+	total.Rejections, total.Disconnects = maps.Clone(total.Rejections), maps.Clone(total.Disconnects)
+	total.Rooms = len(s.rooms)
+	total.Connections, total.Validations = s.gate.counts()
+	for _, r := range s.rooms {
+		addStats(&total.ServerStats, r.published())
+	}
+	return total
+}
+
+func (s *Server[S, I]) count(change func(*Stats)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	change(&s.totals)
+}
+
+func addStats(total *netcode.ServerStats, s netcode.ServerStats) {
+	total.Players += s.Players
+	total.Entities += s.Entities
+	total.Ticks += s.Ticks
+	total.LateTicks += s.LateTicks
+	total.SkippedTicks += s.SkippedTicks
+	total.Snapshots += s.Snapshots
+	total.SnapshotBytes += s.SnapshotBytes
+	total.FullSnapshots += s.FullSnapshots
+	total.WithheldSnapshots += s.WithheldSnapshots
+	total.DeferredEntities += s.DeferredEntities
+	total.MissedInputs += s.MissedInputs
+	total.LateInputs += s.LateInputs
+	total.StalePackets += s.StalePackets
+	total.BadPackets += s.BadPackets
+	total.Hits += s.Hits
+	total.Misses += s.Misses
+	total.Launches += s.Launches
+	total.Refusals += s.Refusals
+	total.ClampedValues += s.ClampedValues
+	total.ClampedField = cmp.Or(s.ClampedField, total.ClampedField)
+}
