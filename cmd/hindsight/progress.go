@@ -5,14 +5,14 @@ import (
 	"os"
 	"time"
 
-	"github.com/hindsight/hindsight/pkg/netcode"
 	"github.com/hindsight/hindsight/pkg/netsim"
+	"github.com/hindsight/hindsight/pkg/transport"
 )
 
 // progress shows how the demo is going: on one line in a terminal, and a line now and then elsewhere.
 type progress struct{ quit, done chan struct{} }
 
-func newProgress(stats func() netcode.ServerStats, relay *netsim.Relay) progress {
+func newProgress(stats func() transport.Stats, relay *netsim.Relay) progress {
 	p := progress{make(chan struct{}), make(chan struct{})}
 	every, format, end := 3*time.Second, "%s\n", ""
 	if info, err := os.Stdout.Stat(); err == nil && info.Mode()&os.ModeCharDevice != 0 {

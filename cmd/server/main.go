@@ -112,7 +112,7 @@ func (c *command) Run(ctx context.Context) error {
 	fmt.Fprintf(os.Stderr, "Join this server with:\n  %s\n", join)
 
 	err = server.Run(ctx)
-	logSummary(log.Logger, server.Stats())
+	logSummary(log.Logger, server.Stats().ServerStats)
 	return err
 }
 
