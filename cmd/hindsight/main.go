@@ -8,6 +8,7 @@ import (
 )
 
 type commands struct {
+	Bench   benchCmd         `cmd:"" help:"Measure accuracy, bytes and CPU."`
 	Demo    demoCmd          `cmd:"" help:"Run a server and bots over an impaired link, and compare three ways of judging their shots."`
 	Version kong.VersionFlag `help:"Print the version and exit." env:"-"`
 

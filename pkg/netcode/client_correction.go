@@ -64,7 +64,7 @@ func (p *predictor[S, I]) draw(entities []Drawn[S]) (_ []Drawn[S], self int) {
 		}
 		p.pose(g)
 		entities = append(entities, Drawn[S]{
-			ID: g.id, Owner: g.owner, Position: p.rules.layout.BlendedPosition(p.blended), Predicted: true,
+			ID: g.id, Owner: g.owner, Position: p.rules.layout.BlendedPosition(p.blended), Predicted: true, Since: g.since,
 		})
 		p.rules.state.UnpackBlended(&entities[len(entities)-1].State, p.blended)
 	}

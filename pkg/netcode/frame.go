@@ -40,6 +40,9 @@ type Drawn[S any] struct {
 	Position  geom.Vec3
 	Predicted bool
 	Coasting  bool // no later sample has arrived
+	// Since is the tick at which it last appeared or teleported. When it changes, so should any
+	// trail or animation that follows the entity.
+	Since wire.Tick
 }
 
 // Correction says that the server had the player's avatar otherwise than was predicted.
@@ -116,6 +119,7 @@ func (c *Client[S, I]) draw(before *wire.View) {
 		body := &c.scene.Bodies[i]
 		f.Entities[i] = Drawn[S]{
 			ID: body.ID, Owner: c.rules.layout.Meta(body.Row().Values).Owner, Position: body.Position, Coasting: body.Coasting,
+			Since: body.Since,
 		}
 		c.scene.State(i, &f.Entities[i].State)
 	}
