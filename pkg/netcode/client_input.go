@@ -20,7 +20,6 @@ type uplink struct {
 	latched, packed []int32
 	inputs          tickRing
 	last, acked     wire.Tick
-	late            time.Duration
 
 	lastShot uint32
 	readyAt  []wire.Instant // by weapon
@@ -67,8 +66,7 @@ func (c *Client[S, I]) sampleInput() bool {
 		}
 	}
 	schema.Release(u.latched)
-	waited := c.view.Own - (first - 1 - c.timing.inputDelay).Instant()
-	u.last, u.late = due, min(c.terms.Period.Duration(waited), 50*time.Millisecond)
+	u.last = due
 	return true
 }
 
@@ -95,7 +93,7 @@ func (c *Client[S, I]) sendInput(at time.Duration) {
 	in.Clock, in.Ack, in.AckHold, in.View = c.view.Own, c.view.Held, c.now-c.mirror.newestAt, c.presented
 	in.View.EaseFrom = wire.Held{}
 	u.sentAt = c.now
-	c.timing.departures[uint8(in.Sequence)] = departure{uint16(in.Sequence), at, u.late}
+	c.timing.departures[uint8(in.Sequence)] = departure{uint16(in.Sequence), at}
 
 	for most := wire.Tick(wire.MaxInputs); ; most /= 2 {
 		in.First, in.Count, in.Values = max(u.acked+1, u.last-most+1), 0, in.Values[:0]

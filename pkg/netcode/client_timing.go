@@ -12,7 +12,10 @@ const (
 	renderSlew = 0.05
 	ownSlew    = 0.10
 
-	marginSafety = 8 * time.Millisecond
+	marginSafety = 5 * time.Millisecond
+	// An input waits for a frame to send it, so the margin allows for recent frames up to longestFrame.
+	longestFrame = 50 * time.Millisecond
+	frameMemory  = 4 * time.Second
 	maxMargin    = 250 * time.Millisecond
 	// Above lossyAbove, inputs get time for a lost packet to be made up for.
 	lossyAbove = 0.01
@@ -30,7 +33,6 @@ const (
 type departure struct {
 	sequence uint16
 	at       time.Duration
-	late     time.Duration // how long its input had waited for a frame
 }
 
 // timing runs a client's two timelines: the render clock behind the snapshots, and its own ahead of
@@ -42,10 +44,11 @@ type timing struct {
 
 	rtt         clock.RTT
 	stream      clock.Offset // a snapshot's time, less its arrival
-	reach       clock.Offset // the server's time when an input arrives, less when it fell due here
+	reach       clock.Offset // the server's time when an input arrives, less ours when it left
 	arrivals    clock.Arrivals
 	render, own clock.Follower
 
+	frame, frameAt    time.Duration
 	delay, margin     time.Duration
 	tunedAt, helloAt  time.Duration
 	unfit, toldUnfit  bool
@@ -66,6 +69,7 @@ func (t *timing) init(now time.Duration, welcome *wire.Welcome, config *ClientCo
 	t.reach.Observe(now, t.terms.Period.Duration(welcome.Now)-t.helloAt)
 	// A link is taken to lose packets until it has shown otherwise.
 	t.lostInput, t.inputs = 0.5, 10
+	t.frameAt = now
 	t.retune(now)
 }
 
@@ -92,7 +96,7 @@ func (t *timing) observeEcho(arrived time.Duration, s *wire.Snapshot) {
 	}
 	if left := &t.departures[uint8(s.Echo)]; left.sequence == s.Echo && left.at != 0 {
 		t.rtt.Observe(arrived - left.at - s.Hold)
-		t.reach.Observe(arrived, t.terms.Period.Duration(s.Tick.Instant())-s.Hold-left.at+left.late)
+		t.reach.Observe(arrived, t.terms.Period.Duration(s.Tick.Instant())-s.Hold-left.at)
 	}
 }
 
@@ -112,10 +116,11 @@ func (t *timing) retune(now time.Duration) {
 	spare := t.terms.MaxRewind - t.rtt.Smoothed - tick - least
 
 	slowest, jitter := t.reach.Spread()
-	needed := slowest + marginSafety
+	// A short run of samples may not have met the slowest packet yet.
+	needed := max(slowest, jitter*5/2) + t.frame + marginSafety
 	wanted := needed
 	if t.lossy() || t.reach.Samples() < trustAfter {
-		wanted = max(needed, tick+jitter*3/2+marginSafety/2)
+		wanted = max(needed, tick+jitter*3/2+t.frame/2+marginSafety/2)
 	}
 	t.margin = min(max(min(wanted, spare), needed), maxMargin)
 	if t.reach.Samples() >= trustAfter {
@@ -139,6 +144,8 @@ func (t *timing) becameUnfit() bool {
 }
 
 func (t *timing) advance(now time.Duration) (own, at wire.Instant, restarted bool) {
+	took := min(now-t.frameAt, longestFrame)
+	t.frame, t.frameAt = max(took, t.frame-t.frame*took/frameMemory), now
 	if now-t.tunedAt >= retuneEvery {
 		t.retune(now)
 	}

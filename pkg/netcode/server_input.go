@@ -28,8 +28,8 @@ type player struct {
 // link is what it keeps for one connection of theirs.
 type link struct {
 	sequence uint32
-	echo     uint16
-	echoAt   time.Duration
+	echo     echo
+	heardAt  time.Duration
 	received uint8
 	rtt      clock.RTT
 
@@ -48,6 +48,14 @@ type link struct {
 	tracks, retracks []track
 	deferredAt       wire.Tick // the last snapshot that left something out
 	budget           int
+}
+
+// echo is the packet that the next snapshot tells the client about.
+type echo struct {
+	sequence uint16
+	received uint8
+	at       time.Duration
+	fresh    bool
 }
 
 func newLink(now time.Duration, terms *wire.Terms, inputDelay wire.Tick, inputWidth int) link {
@@ -69,7 +77,11 @@ func (s *Server[S, I]) takeInput(now time.Duration, p *player, in *wire.Input) e
 		return errors.New("ack: no such snapshot has been sent")
 	}
 	p.received++
-	p.echo, p.echoAt = uint16(in.Sequence), now
+	// The first packet after a snapshot is echoed. The last would never be one that came too late
+	// for its tick, and those are the ones that the client must hear of.
+	if p.heardAt = now; !p.echo.fresh {
+		p.echo = echo{uint16(in.Sequence), p.received, now, true}
+	}
 	// Every packet repeats all that is unacknowledged, so an older one has nothing to add.
 	if int32(in.Sequence-p.sequence) <= 0 && p.sequence != 0 {
 		s.stats.StalePackets++

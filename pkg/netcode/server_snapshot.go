@@ -43,13 +43,13 @@ func (r *replicator[S, I]) broadcast(now time.Duration) {
 	r.staleBefore = s.world.tick - wire.Tick(s.terms.Window()*s.terms.SnapshotEvery)
 	for _, p := range s.players {
 		p.sent.Expire(s.world.tick)
-		silent := now-p.ackedAt > silentAfter && (p.echoAt <= p.sentAt || now-p.sentAt < probeEvery)
+		silent := now-p.ackedAt > silentAfter && (p.heardAt <= p.sentAt || now-p.sentAt < probeEvery)
 		if silent || p.budget <= 0 {
 			s.stats.WithheldSnapshots++
 			continue
 		}
 		packet := r.snapshot(p)
-		p.sentAt, p.lastSent = now, s.world.tick
+		p.sentAt, p.lastSent, p.echo.fresh = now, s.world.tick, false
 		s.stats.Snapshots++
 		s.stats.SnapshotBytes += len(packet)
 		s.out.add(p.ID, Latest, packet)
@@ -59,7 +59,7 @@ func (r *replicator[S, I]) broadcast(now time.Duration) {
 func (r *replicator[S, I]) snapshot(p *player) []byte {
 	s := r.server
 	header := wire.Snapshot{
-		Tick: s.world.tick, Echo: p.echo, Hold: s.world.Time() - p.echoAt, Received: p.received,
+		Tick: s.world.tick, Echo: p.echo.sequence, Hold: s.world.Time() - p.echo.at, Received: p.echo.received,
 		InputAck: p.lastInput, ShotAck: uint8(p.lastShot),
 	}
 	base := r.chooseBaseline(p, &header)

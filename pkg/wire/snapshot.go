@@ -23,9 +23,9 @@ type Snapshot struct {
 	Baseline Tick   // the table it is coded against, or 0 for a full state
 	Also     uint32 // bit n: the snapshot n+1 before Baseline is merged in; see [Baseline]
 
-	Echo     uint16        // the sequence of the client's packet that arrived last, or 0
+	Echo     uint16        // the sequence of the client's first packet to arrive since the last snapshot
 	Hold     time.Duration // how long before Tick that packet arrived
-	Received uint8         // packets received, under CounterMask
+	Received uint8         // packets received up to that one, under CounterMask
 	InputAck Tick          // the client need not repeat inputs up to here; at least Tick
 	ShotAck  uint8         // the last shot received, under CounterMask
 
