@@ -133,7 +133,7 @@ func verdictLine(s *shot, f *fields) string {
 		clock = t.Format("15:04:05.000")
 	}
 	who := fmt.Sprintf("%s #%d", label(s.shooter), s.number)
-	return fmt.Sprintf("%s  %s%s  %-7s  %s", clock, who, padding(who, 16), s.Verdict, why(s, f))
+	return fmt.Sprintf("%s  %s%s  %-8s  %s", clock, who, padding(who, 16), s.Verdict, why(s, f))
 }
 
 // tail waits at the end of a file for more. It ends only when the path no longer leads to what it read.

@@ -106,6 +106,8 @@ const (
 	hit     verdict = "hit"
 	miss    verdict = "miss"
 	refused verdict = "refused"
+	// launched answers a weapon that spawns a projectile. It is not counted as a shot.
+	launched verdict = "launched"
 )
 
 // outcome is a verdict with its reason.
@@ -170,12 +172,12 @@ func (d *decoder) name(key string, value []byte) string {
 
 func (d *decoder) verdict(key string, value []byte) verdict {
 	text := unquote(value)
-	for _, v := range [...]verdict{hit, miss, refused} {
+	for _, v := range [...]verdict{hit, miss, refused, launched} {
 		if string(text) == string(v) {
 			return v
 		}
 	}
-	d.check(false, key, value, "hit, miss or refused")
+	d.check(false, key, value, "hit, miss, refused or launched")
 	return ""
 }
 

@@ -60,9 +60,11 @@ func (s *Summary) record(f *fields) error {
 // add also returns the record's shot, and whether this is the first word of its verdict.
 func (s *Summary) add(f *fields) (sh shot, isNew bool, err error) {
 	switch string(unquote(f.msg)) {
-	case "shot":
+	case "shot", "launch":
 		if sh, err = f.decodeShot(true); err == nil {
-			isNew = s.ledger.judged(&sh)
+			if isNew = s.ledger.judged(&sh); sh.Verdict == launched {
+				break
+			}
 			s.addJudgement(&sh)
 			if s.ListShots {
 				s.list.offer(&sh, f, true)
@@ -71,7 +73,7 @@ func (s *Summary) add(f *fields) (sh shot, isNew bool, err error) {
 	case "verdict":
 		if sh, err = f.decodeShot(true); err == nil {
 			isNew = s.ledger.told(&sh)
-			if isNew && s.ListShots {
+			if isNew && s.ListShots && sh.Verdict != launched {
 				s.list.offer(&sh, f, false)
 			}
 		}
@@ -89,7 +91,7 @@ func (s *Summary) add(f *fields) (sh shot, isNew bool, err error) {
 		s.dropped += int(min(d.count("records", f.records), math.MaxInt32))
 		err = d.err
 	}
-	if isNew {
+	if isNew && sh.Verdict != launched {
 		s.addVerdict(&sh)
 	}
 	return sh, isNew, err

@@ -146,3 +146,14 @@ func BenchmarkRead(b *testing.B) {
 		summarise(b, new(Summary), log)
 	}
 }
+
+func TestALaunchIsAnsweredButIsNotAShot(t *testing.T) {
+	server := stamp + `"msg":"launch","shooter":"human-1","shot":1,"verdict":"launched","reason":"spawned","rewind_ms":300}` + "\n"
+	told, untold := clientLines("human-1", 1, launched, "spawned"), clientLines("human-1", 1, "", "")
+	for _, logs := range [][]string{{server}, {told}, {server, told}, {told, server}, {untold, server}} {
+		s := summarise(t, &Summary{ListShots: true}, logs...)
+		if listed, _ := s.list.contents(); s.Shots != 0 || s.serverShots != 0 || s.ledger.unanswered != 0 || len(listed) != 0 {
+			t.Errorf("%q gave %d shots, %d judged, %d unanswered and %d listed", logs, s.Shots, s.serverShots, s.ledger.unanswered, len(listed))
+		}
+	}
+}

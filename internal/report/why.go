@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"strings"
 )
 
 // meanings are short enough for a table, and each completes "refused because" or "missed because".
@@ -31,13 +32,18 @@ var meanings = map[string]string{
 // why says in a sentence how a shot got its verdict, as far as its record tells.
 func why(s *shot, f *fields) string {
 	target := cmp.Or(looseText(f.targetName), "the target")
+	if strings.HasPrefix(target, "#") {
+		target = "target " + target // a bare number would read as a shot's
+	}
 	switch {
+	case s.Verdict == launched:
+		return "Launched a projectile, which is not counted as a shot."
 	case s.Verdict == hit:
 		return whyHit(s, f, target)
 	case s.Verdict == refused:
 		return "Refused" + because(s.Reason) + refusalFigure(s, f) + "."
 	case s.Reason == "wide" && f.miss != nil:
-		return "Passed" + detail(" %s", distance(f.miss)) + " wide of " + target + asDrawn(s) + "."
+		return "Passed" + detail(" %s", distance(f.miss)) + " wide of " + target + asDrawn(s) + sideDamage(f) + "."
 	case s.Reason == "blocked" && f.Distance != nil:
 		return "Stopped by cover" + detail(" after %s", distance(f.Distance)) + ", on the way to " + target + "."
 	}
@@ -58,6 +64,14 @@ func whyHit(s *shot, f *fields, target string) string {
 		text += "; a miss without rewind"
 	}
 	return text + "."
+}
+
+// sideDamage is for a weapon that hurts more than its ray meets, as a swing does.
+func sideDamage(f *fields) string {
+	if damage := looseMeasure(f.damage); damage > 0 {
+		return fmt.Sprintf(", though the weapon still did %g damage", damage)
+	}
+	return ""
 }
 
 func refusalFigure(s *shot, f *fields) string {
