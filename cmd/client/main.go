@@ -33,6 +33,7 @@ type command struct {
 	Count int    `default:"1" placeholder:"N" help:"This many bots, each on its own socket."`
 	FPS   int    `default:"60" placeholder:"N" help:"A bot's frames a second (${default})."`
 
+	Reconnect     bool          `help:"Bots redial for a minute when the connection is lost, as a person always does."`
 	AdaptiveDelay bool          `help:"Set the render delay from how snapshots arrive."`
 	InputDelay    time.Duration `placeholder:"D" help:"Hold inputs back this long, so that less is predicted."`
 
@@ -70,7 +71,7 @@ func (c *command) Run(ctx context.Context) error {
 	}
 	defer finish()
 	config := transport.ClientConfig{
-		Server: c.Server, Fingerprint: c.Fingerprint, CAFile: c.CA, Insecure: c.Insecure,
+		Server: c.Server, Fingerprint: c.Fingerprint, CAFile: c.CA, Insecure: c.Insecure, Reconnect: c.Reconnect,
 		Play: netcode.ClientConfig{Name: c.Name, Room: c.Room, Token: c.Token, AdaptiveDelay: c.AdaptiveDelay, InputDelay: c.InputDelay},
 	}
 	if c.Bot == "" {

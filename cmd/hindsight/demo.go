@@ -129,6 +129,9 @@ func (d *demoCmd) play(ctx context.Context, options arena.Options, profile netsi
 	}
 	for _, squad := range squads {
 		squad.Client, squad.Log, squad.Duration = client, zap.NewNop(), d.duration
+		if d.Play {
+			squad.Client.Play.Name = "bot" // beside a person, "human" would mislead
+		}
 		players = append(players, squad.Run)
 	}
 	progress := newProgress(server.Stats, relay)

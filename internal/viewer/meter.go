@@ -26,7 +26,7 @@ type sample struct {
 	Corrections float64 `json:"corrections"` // a second
 }
 
-// meter turns a client's running totals into recent rates.
+// meter turns one connection's running totals into recent rates.
 type meter struct{ readings []reading }
 
 type reading struct {
@@ -38,9 +38,7 @@ type reading struct {
 func (r *reading) expected() float64 { return float64(r.Snapshots) / (1 - r.Loss) }
 
 func (m *meter) read(now time.Time, stats netcode.ClientStats) (s sample, due bool) {
-	if n := len(m.readings); n > 0 && stats.Frames < m.readings[n-1].Frames {
-		m.readings = nil // the totals of a new connection
-	} else if n > 0 && now.Sub(m.readings[n-1].at) < sampleEvery {
+	if n := len(m.readings); n > 0 && now.Sub(m.readings[n-1].at) < sampleEvery {
 		return s, false
 	}
 	last := reading{now, stats}

@@ -59,7 +59,7 @@ func (p *player) note(f *frame) {
 	for _, notice := range f.Notices {
 		p.tell(event{Notice: string(notice)})
 	}
-	if s, due := p.meter.read(time.Now(), p.client.Stats()); due {
+	if s, due := p.meter.read(time.Now(), p.client.Client.Stats()); due {
 		p.tell(event{Net: &s})
 	}
 }

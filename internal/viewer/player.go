@@ -16,7 +16,8 @@ import (
 )
 
 const (
-	// idleFrame is the longest wait for the page to ask for a frame, so that inputs still leave on time.
+	// idleFrame is the longest wait for the page to ask for a frame. Inputs then still leave on time,
+	// and a page that paints slowly has a fresh frame to paint.
 	idleFrame = 20 * time.Millisecond
 	// A page that has said nothing for awayAfter is hidden or closed, and its keys are let go.
 	awayAfter = 500 * time.Millisecond
@@ -65,7 +66,7 @@ func (p *player) run(ctx context.Context, tabs *tabs) error {
 	started, idle := time.Now(), time.NewTimer(0)
 	defer idle.Stop()
 	for {
-		over, wanted := time.Since(started)-p.Duration, false
+		over := time.Since(started) - p.Duration
 		ending := p.Duration > 0 && over > 0
 		if ending && p.client.Stats().OpenShots == 0 {
 			return nil
@@ -94,11 +95,10 @@ func (p *player) run(ctx context.Context, tabs *tabs) error {
 			if p.obey(r.request); !r.Next {
 				continue
 			}
-			wanted = true
 		case <-idle.C:
 		}
 		idle.Reset(idleFrame)
-		if err := p.update(wanted); err != nil {
+		if err := p.update(); err != nil {
 			return err
 		}
 	}
@@ -135,7 +135,7 @@ func (p *player) obey(r request) {
 	shown.Present()
 }
 
-func (p *player) update(wanted bool) error {
+func (p *player) update() error {
 	away := time.Since(p.heardAt) > awayAfter
 	if away {
 		p.input, p.events = arena.Input{Yaw: p.input.Yaw}, nil
@@ -144,16 +144,29 @@ func (p *player) update(wanted bool) error {
 	f, err := p.client.Update(p.input)
 	p.input.Jump = false
 	p.log.Frame(f)
+	p.followReconnects(f)
 	p.note(f)
 	if away {
 		f.Present()
 	}
-	if err != nil || !wanted || len(p.tab.out) == backlog {
+	if err != nil || away || len(p.tab.out) == backlog {
 		return err
 	}
 	p.number++
 	p.sent[p.number%keptFrames] = keep(f, p.number)
 	return p.send(f)
+}
+
+// followReconnects forgets what belonged to the connection before.
+func (p *player) followReconnects(f *frame) {
+	if slices.Contains(f.Notices, transport.JoinedAfresh) {
+		clear(p.names)
+	} else if !slices.Contains(f.Notices, transport.Reconnected) {
+		return
+	}
+	clear(p.sent[:])
+	clear(p.shots)
+	p.greeted, p.meter = false, meter{}
 }
 
 func keep(f *frame, number int) *sentFrame {

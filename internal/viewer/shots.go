@@ -27,7 +27,6 @@ type openShot struct {
 
 // aim gives a height to a pointer that is seen from above. It never changes the bearing.
 func aim(f *frame, pointer geom.Vec3, weapon int) geom.Vec3 {
-	flat := func(v geom.Vec3) geom.Vec3 { return geom.Vec3{X: v.X, Y: v.Y} }
 	toPointer := pointer.Sub(flat(f.Muzzle))
 	if toPointer.Len() < 0.01 {
 		return geom.Direction(f.Self.State.Yaw, 0)
@@ -64,18 +63,21 @@ func aim(f *frame, pointer geom.Vec3, weapon int) geom.Vec3 {
 	return dir
 }
 
-// axisOver returns the point of a capsule's axis that is nearest to p as seen from above, or the
-// upper end of one that stands upright.
+// axisOver returns a capsule's upper end if that covers p as seen from above, and otherwise the point
+// of its axis that is nearest to p.
 func axisOver(s lagcomp.Shape, p geom.Vec3) geom.Vec3 {
-	run := geom.Vec3{X: s.B.X - s.A.X, Y: s.B.Y - s.A.Y}
-	if run.Len() < s.Radius/2 {
-		if s.A.Z > s.B.Z {
-			return s.A
-		}
-		return s.B
+	upper, lower := s.B, s.A
+	if lower.Z > upper.Z {
+		upper, lower = lower, upper
 	}
-	return s.A.Lerp(s.B, min(max(p.Sub(s.A).Dot(run)/run.Dot(run), 0), 1))
+	run := flat(lower.Sub(upper))
+	if flat(upper).Dist(p) <= s.Radius || run.Len() == 0 {
+		return upper
+	}
+	return upper.Lerp(lower, min(max(p.Sub(upper).Dot(run)/run.Dot(run), 0), 1))
 }
+
+func flat(v geom.Vec3) geom.Vec3 { return geom.Vec3{X: v.X, Y: v.Y} }
 
 func (p *player) fire(f *frame, pointer geom.Vec3, weapon int) {
 	if f.Self == nil {

@@ -13,9 +13,10 @@ import (
 )
 
 const (
-	maxRequest = 1024
-	writeLimit = 5 * time.Second
-	// backlog is how many frames may wait for a tab. Beyond it, a request for another goes unanswered.
+	maxRequest  = 1024
+	writeLimit  = 5 * time.Second
+	goodbyeWait = 500 * time.Millisecond
+	// backlog is how many frames may wait for a tab. Beyond it, frames are skipped.
 	backlog = 4
 	// maxCloseReason is what a WebSocket close frame holds.
 	maxCloseReason = 123
@@ -28,6 +29,7 @@ const (
 type tab struct {
 	conn *websocket.Conn
 	out  chan []byte
+	gone chan struct{}
 }
 
 type tabRequest struct {
@@ -47,13 +49,19 @@ func newTabs() *tabs {
 	return &tabs{opened: make(chan *tab), requests: make(chan tabRequest), over: make(chan struct{})}
 }
 
-// close tells the pages that the game has ended, and why.
-func (ts *tabs) close(err error) {
+// close tells the pages that the game has ended and why, and gives the current one a moment to hear it.
+func (ts *tabs) close(current *tab, err error) {
 	if err != nil {
 		why := cli.Printable(err.Error())
 		ts.why = strings.ToValidUTF8(why[:min(len(why), maxCloseReason)], "")
 	}
 	close(ts.over)
+	if current != nil {
+		select {
+		case <-current.gone:
+		case <-time.After(goodbyeWait):
+		}
+	}
 }
 
 func (ts *tabs) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -63,7 +71,8 @@ func (ts *tabs) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	defer conn.CloseNow()
 	conn.SetReadLimit(maxRequest)
-	t := &tab{conn, make(chan []byte, backlog)}
+	t := &tab{conn, make(chan []byte, backlog), make(chan struct{})}
+	defer close(t.gone)
 	select {
 	case ts.opened <- t:
 	case <-ts.over:

@@ -76,7 +76,7 @@ func (v *Viewer) Close() { _ = v.listener.Close() }
 
 // Play joins the match and serves the page, until the duration is over or the context ends.
 func (v *Viewer) Play(ctx context.Context, config Config) error {
-	config.Client.Play.ManualPresent = true
+	config.Client.Play.ManualPresent, config.Client.Reconnect = true, true
 	if config.Client.Play.Name == "" {
 		config.Client.Play.Name = "player"
 	}
@@ -101,7 +101,7 @@ func (v *Viewer) Play(ctx context.Context, config Config) error {
 		config.Joined()
 	}
 	err = player.run(ctx, tabs)
-	tabs.close(err)
+	tabs.close(player.tab, err)
 	if gone, ok := errors.AsType[*transport.DisconnectError](err); ok && gone.Cause == transport.Shutdown {
 		player.log.Info("disconnected", zap.String("reason", string(gone.Cause)))
 		return nil

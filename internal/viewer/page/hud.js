@@ -5,12 +5,14 @@ import { nearMiss } from "./effects.js";
 
 /** @import {Body, GameEvent, Picture, Setup, Verdict} from "./protocol.js" */
 
-const scoreLines = 6, feedLines = 4, feedMs = 5000, noticeMs = 3000, lowHealth = 30;
+const scoreLines = 6, feedLines = 4, feedMs = 5000, noticeMs = 3000, verdictMs = 5000, lowHealth = 30;
 
 /** @type {Record<string, string>} */
 const notices = {
   link_too_slow: "The link is too slow for the server’s rewind limit, so shots will be refused.",
   frame_too_old: "That click was on a frame too old to fire from.",
+  reconnected: "Reconnected.",
+  joined_afresh: "The server no longer knew you, so you have joined as a new player.",
   backlog: "Too many shots are waiting for the server.",
 };
 
@@ -28,7 +30,7 @@ const refusals = {
 /** @type {Setup} */
 let setup;
 let notice = { text: "", until: 0 };
-let lastHealth = 0, lastScores = "", explained = false;
+let lastHealth = 0, lastScores = "", explained = false, verdictTimer = 0;
 
 /** @param {string} text @param {boolean} hasReason a reason outlasts the failed retries after it */
 export function setOffline(text, hasReason = true) {
@@ -67,7 +69,11 @@ function explain({ outcome, reason, part, damage, gap, rewound, present }) {
 
 /** @param {GameEvent} event */
 export function announce({ verdict, kill, fired, notice: name }) {
-  if (verdict) byId("verdict").replaceChildren(element("b", verdict.outcome, verdict.outcome), " ", explain(verdict));
+  if (verdict) {
+    byId("verdict").replaceChildren(element("b", verdict.outcome, verdict.outcome), " ", explain(verdict));
+    clearTimeout(verdictTimer);
+    verdictTimer = setTimeout(() => byId("verdict").replaceChildren(), verdictMs);
+  }
   if (name && notices[name]) notice = { text: notices[name], until: performance.now() + noticeMs };
   if (fired) {
     const i = setup.weapons.findIndex((weapon) => weapon.name === fired.weapon);

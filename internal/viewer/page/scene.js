@@ -94,7 +94,8 @@ function drawFigure({ kind, at, shapes, health, yaw, coasting }) {
   stroke(`${colour}b0`, 2, coasting ? [2, 5] : []);
   for (const shape of fromBelow(shapes)) {
     outline(shape);
-    fill(shape === shapes[0] ? "#fff6e8" : colour);
+    const isLeg = Math.min(shape[2], shape[5]) < at[2] + 0.2;
+    fill(shape === shapes[0] ? "#fff6e8" : isLeg ? `${colour}80` : colour);
     stroke(`${colours.page}80`, 0.75);
   }
 }

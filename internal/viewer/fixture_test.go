@@ -1,0 +1,179 @@
+package viewer
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/coder/websocket"
+	"github.com/coder/websocket/wsjson"
+	"go.uber.org/zap"
+
+	"github.com/hindsight/hindsight/internal/arena"
+	"github.com/hindsight/hindsight/pkg/eventlog"
+	"github.com/hindsight/hindsight/pkg/netcode"
+	"github.com/hindsight/hindsight/pkg/netsim"
+	"github.com/hindsight/hindsight/pkg/transport"
+)
+
+// patience bounds a wait for something that takes a second or two on an idle machine.
+const patience = 90 * time.Second
+
+// match is a real server with one running target, and a viewer that has joined it through a relay.
+type match struct {
+	url    string
+	relay  *netsim.Relay
+	server *transport.Server[arena.State, arena.Input]
+	// stopServer returns once the server's address is free.
+	stopServer func()
+	stateDir   string
+
+	mu  sync.Mutex
+	log bytes.Buffer
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func startMatch(t *testing.T, link, name string) *match {
+	t.Helper()
+	m := &match{stateDir: t.TempDir()}
+	m.serve(t, "127.0.0.1:0")
+	t.Cleanup(func() { m.stopServer() })
+	profile, err := netsim.ProfileNamed(link)
+	must(t, err)
+	m.relay, err = netsim.ListenRelay("127.0.0.1:0", m.server.Addr().String(), profile, 1)
+	must(t, err)
+	t.Cleanup(func() { m.relay.Close() })
+	page, err := Listen("127.0.0.1:0")
+	must(t, err)
+	m.url = page.URL()
+
+	config := Config{
+		Client: transport.ClientConfig{Server: m.relay.Addr().String(), Fingerprint: m.server.Fingerprint(), Play: netcode.ClientConfig{Name: name}},
+		Log:    zap.NewNop(), Link: link, SetLink: m.relay.SetProfile,
+	}
+	t.Cleanup(background(t, func(ctx context.Context) error {
+		defer page.Close()
+		return page.Play(ctx, config)
+	}))
+	return m
+}
+
+func (m *match) serve(t *testing.T, address string) {
+	t.Helper()
+	// Everyone starts at one spot with a clear view of the runner.
+	game := func() netcode.Game[arena.State, arena.Input] {
+		game := arena.Options{NPCs: 1}.Game()
+		join := game.Join
+		game.Join = func(w *netcode.World[arena.State], p netcode.Player) arena.State {
+			state := join(w, p)
+			state.Pos.X, state.Pos.Y = 0, -5
+			return state
+		}
+		return game
+	}
+	log := eventlog.New(m)
+	server, err := transport.Listen(game, transport.ServerConfig{
+		Listen: address, StateDir: m.stateDir, Log: log.Logger, Match: netcode.ServerConfig{Level: arena.Yard},
+	})
+	must(t, err)
+	m.server, m.stopServer = server, background(t, func(ctx context.Context) error {
+		defer log.Close()
+		return server.Run(ctx)
+	})
+}
+
+func background(t *testing.T, run func(context.Context) error) (stop func()) {
+	ctx, cancel := context.WithCancel(context.Background())
+	var running sync.WaitGroup
+	running.Go(func() {
+		if err := run(ctx); err != nil && ctx.Err() == nil {
+			t.Error(err)
+		}
+	})
+	return func() {
+		cancel()
+		running.Wait()
+	}
+}
+
+func (m *match) Write(p []byte) (int, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.log.Write(p)
+}
+
+type shotRecord struct {
+	Msg, Shooter, Verdict string
+	Present               string `json:"present_verdict"`
+	TargetPos             point  `json:"target_pos"`
+}
+
+func (m *match) shots() (shots []shotRecord) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for line := range strings.Lines(m.log.String()) {
+		var r shotRecord
+		if json.Unmarshal([]byte(line), &r) == nil && r.Msg == "shot" {
+			shots = append(shots, r)
+		}
+	}
+	return shots
+}
+
+// fakePage speaks the page's protocol without a browser.
+type fakePage struct {
+	t    *testing.T
+	ctx  context.Context
+	conn *websocket.Conn
+	request
+}
+
+func (m *match) open(t *testing.T) *fakePage {
+	t.Helper()
+	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	t.Cleanup(cancel)
+	options := &websocket.DialOptions{HTTPHeader: map[string][]string{"Origin": {strings.TrimSuffix(m.url, "/")}}}
+	conn, _, err := websocket.Dial(ctx, m.url+"play", options) //nolint:bodyclose // the library closes it
+	must(t, err)
+	t.Cleanup(func() { _ = conn.CloseNow() })
+	return &fakePage{t: t, ctx: ctx, conn: conn}
+}
+
+// until shows frames until one is as wanted.
+func (p *fakePage) until(what string, wanted func(*picture) bool) *picture {
+	p.t.Helper()
+	for {
+		var pic picture
+		p.Next = true
+		err := wsjson.Write(p.ctx, p.conn, p.request)
+		if err == nil {
+			err = wsjson.Read(p.ctx, p.conn, &pic)
+		}
+		if err != nil {
+			p.t.Fatalf("waiting for %s: %v", what, err)
+		}
+		if p.Shown = pic.Number; wanted(&pic) {
+			return &pic
+		}
+		time.Sleep(5 * time.Millisecond)
+	}
+}
+
+func (pic *picture) first(kind string) *body {
+	for i := range pic.Bodies {
+		if pic.Bodies[i].Kind == kind {
+			return &pic.Bodies[i]
+		}
+	}
+	return &body{}
+}
