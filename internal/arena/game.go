@@ -116,7 +116,7 @@ func (m *match) rules(w *world) {
 
 func (m *match) freeSpot(w *world) geom.Vec3 {
 	for {
-		offset := func() float64 { return (m.random.Float64()*2 - 1) * (HalfWidth - 1) }
+		offset := func() float64 { return (float64(m.random.Float64()) - 0.5) * 2 * (HalfWidth - 1) }
 		spot, free := m.centre.Add(geom.Vec3{X: offset(), Y: offset()}), true
 		for _, wall := range w.Walls() {
 			free = free && wall.Distance(spot) > 2*halfBody

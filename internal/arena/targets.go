@@ -33,7 +33,7 @@ func (m *match) wander(w *world, s *State) {
 	r := &s.route
 	r.input.Jump = false
 	if w.Time() >= r.until {
-		yaw := m.random.Float64() * 2 * math.Pi
+		yaw := float64(m.random.Float64()) * 2 * math.Pi
 		heading := geom.Direction(yaw, 0)
 		r.until = w.Time() + time.Duration(300+m.random.IntN(1200))*time.Millisecond
 		r.input = Input{
@@ -104,8 +104,8 @@ func (m *match) replay(w *world) {
 		const radians = math.Pi / 180
 		before := s.Pos
 		s.Pos, s.route.life = position(from).Lerp(position(to), fraction), from.Life
-		s.Yaw = (from.Yaw + math.Remainder(to.Yaw-from.Yaw, 360)*fraction) * radians
-		s.Pitch = -(from.Pitch + (to.Pitch-from.Pitch)*fraction) * radians
+		s.Yaw = (from.Yaw + float64(math.Remainder(to.Yaw-from.Yaw, 360)*fraction)) * radians
+		s.Pitch = -(from.Pitch + float64((to.Pitch-from.Pitch)*fraction)) * radians
 		stride(s, before)
 	}
 	m.lap = lap

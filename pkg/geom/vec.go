@@ -11,10 +11,15 @@ import "math"
 type Vec3 struct{ X, Y, Z float64 }
 
 // Add returns v + o.
-func (v Vec3) Add(o Vec3) Vec3 { return Vec3{v.X + o.X, v.Y + o.Y, v.Z + o.Z} }
+func (v Vec3) Add(o Vec3) Vec3 {
+	// Once this is inlined, a product that the caller made could be fused with these sums.
+	return Vec3{float64(v.X) + float64(o.X), float64(v.Y) + float64(o.Y), float64(v.Z) + float64(o.Z)}
+}
 
 // Sub returns v - o.
-func (v Vec3) Sub(o Vec3) Vec3 { return Vec3{v.X - o.X, v.Y - o.Y, v.Z - o.Z} }
+func (v Vec3) Sub(o Vec3) Vec3 {
+	return Vec3{float64(v.X) - float64(o.X), float64(v.Y) - float64(o.Y), float64(v.Z) - float64(o.Z)}
+}
 
 // Scale returns v times k.
 func (v Vec3) Scale(k float64) Vec3 {

@@ -91,5 +91,5 @@ func (p *predictor[S, I]) checkPrediction(row *wire.Row) {
 		Tick: row.Sampled, Field: field, By: by, Distance: distance,
 		Abnormal: distance > max(abnormalFactor*m.usual, abnormalFloor) || m.streak > p.terms.Window(),
 	})
-	m.usual += (distance - m.usual) / 8
+	m.usual += float64((distance - m.usual) / 8)
 }
