@@ -55,11 +55,12 @@ type ClientStats struct {
 	Corrections   int
 	Restarts      int // of the timeline, for any cause
 
-	Snapshots, BytesIn, BytesOut int
-	StalePackets                 int // duplicated, too late to decode, or dropped unread
-	BadPackets                   int // malformed, oversized or out of place
-	DroppedEvents                int // effects and messages that overflowed between two Updates
-	OpenShots                    int // fired, and not yet answered
+	Snapshots, InputPackets int
+	BytesIn, BytesOut       int
+	StalePackets            int // duplicated, too late to decode, or dropped unread
+	BadPackets              int // malformed, oversized or out of place
+	DroppedEvents           int // effects and messages that overflowed between two Updates
+	OpenShots               int // fired, and not yet answered
 }
 
 // Client is one player's side of a match. Its time is a duration since any fixed moment.

@@ -2,6 +2,7 @@ package netcode
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"github.com/hindsight/hindsight/pkg/wire"
@@ -19,6 +20,13 @@ const (
 type smoothing struct {
 	drawn, truer []float64 // the pose just before and just after the last replay
 	weight       float64
+}
+
+// dropIfFaded ends a correction that is down to a hundredth of a step, which halving never would.
+func (s *smoothing) dropIfFaded() {
+	if slices.EqualFunc(s.drawn, s.truer, func(a, b float64) bool { return math.Abs(a-b) < 0.01 }) {
+		s.weight = 0
+	}
 }
 
 // monitor compares what was predicted for the avatar with what the server made of the same tick.

@@ -13,6 +13,8 @@ const (
 	// shotRepeat is how soon a lossy link sends a new shot again; it does so shotRepeats times.
 	shotRepeat  = 15 * time.Millisecond
 	shotRepeats = 8
+	// packetOverhead is about what a transport adds to a packet.
+	packetOverhead = 30
 )
 
 // uplink is what a client still has to get to the server.
@@ -25,9 +27,14 @@ type uplink struct {
 	readyAt  []wire.Instant // by weapon
 	repeats  int
 
-	packet wire.Input // its Shots are those not yet acknowledged
-	sentAt time.Duration
+	packet         wire.Input // its Shots are those not yet acknowledged
+	sentAt         time.Duration
+	budget, credit float64 // bytes a second, or 0 for no limit; and bytes that repeats may use now
 }
+
+// SetBudget limits the bytes a second that input packets should take. Over it the client still
+// sends each input and shot at once, but stops repeating packets in between. Zero is no limit.
+func (c *Client[S, I]) SetBudget(bytesPerSecond int) { c.uplink.budget = float64(bytesPerSecond) }
 
 func (u *uplink) init(terms *wire.Terms, width, weapons int, lastShot uint32) {
 	u.latched, u.packed = make([]int32, width), make([]int32, width)
@@ -75,7 +82,7 @@ func (c *Client[S, I]) sampleInput() bool {
 func (c *Client[S, I]) sendIfDue(fresh bool) {
 	u, tick := &c.uplink, time.Duration(c.terms.Period)
 	wait := 2 * tick
-	if c.timing.lossy() {
+	if c.timing.lossy() && (u.budget == 0 || u.credit+u.budget*(c.now-u.sentAt).Seconds() > 0) {
 		if wait = max(tick*2/5, shotRepeat); u.repeats > 0 && len(u.packet.Shots) > 0 {
 			wait = shotRepeat
 		}
@@ -90,8 +97,10 @@ func (c *Client[S, I]) sendIfDue(fresh bool) {
 func (c *Client[S, I]) sendInput(at time.Duration) {
 	u, in := &c.uplink, &c.uplink.packet
 	in.Sequence++
+	c.stats.InputPackets++
 	in.Clock, in.Ack, in.AckHold, in.View = c.view.Own, c.view.Held, c.now-c.mirror.newestAt, c.presented
 	in.View.EaseFrom = wire.Held{}
+	earned := u.budget * (c.now - u.sentAt).Seconds()
 	u.sentAt = c.now
 	c.timing.departures[uint8(in.Sequence)] = departure{uint16(in.Sequence), at}
 
@@ -105,6 +114,7 @@ func (c *Client[S, I]) sendInput(at time.Duration) {
 			}
 		}
 		if packet := c.encoder.Input(c.rules.layout, in); len(packet) <= wire.MaxDatagram || most == 0 {
+			u.credit = min(max(u.credit+earned-float64(len(packet)+packetOverhead), -wire.MaxDatagram), wire.MaxDatagram/4)
 			c.queue(Latest, packet)
 			return
 		}

@@ -152,6 +152,7 @@ func (p *predictor[S, I]) rebase(table *wire.Table, target wire.Tick) {
 	p.simulate(target)
 	for _, g := range p.guesses {
 		p.blend(g, g.truer)
+		g.dropIfFaded()
 	}
 }
 

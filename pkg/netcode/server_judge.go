@@ -146,6 +146,10 @@ func (j *judge[S, I]) check(record *ShotRecord) lagcomp.Reason {
 	}
 	muzzle := j.rules.muzzle(&j.state, j.seen.Position(self))
 	if off := muzzle.Dist(c.Origin); !(off <= j.config.MuzzleLimit) {
+		if j.seen.Bodies[self].Since > avatar.Since {
+			// It has respawned or teleported, and its player has yet to hear.
+			return lagcomp.ShooterDead
+		}
 		record.OffBy = off
 		return lagcomp.MuzzleFar
 	}
