@@ -136,11 +136,7 @@ func (r *room[S, I]) receive(st *seat) {
 // flush sends the match's packets and logs its shots.
 func (r *room[S, I]) flush() {
 	for _, packet := range r.match.Packets() {
-		switch st := r.seats[packet.To]; {
-		case st == nil || st.guest == nil || st.guest.leaving:
-		case packet.Delivery == netcode.Latest:
-			st.guest.sendSnapshot(packet)
-		default:
+		if st := r.seats[packet.To]; st != nil && st.guest != nil && !st.guest.leaving {
 			st.guest.send(packet)
 		}
 	}

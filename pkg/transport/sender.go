@@ -4,7 +4,10 @@ import (
 	"bytes"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
+
+	"github.com/quic-go/quic-go"
 
 	"github.com/hindsight/hindsight/pkg/netcode"
 	"github.com/hindsight/hindsight/pkg/wire"
@@ -23,6 +26,10 @@ const (
 	snapshotShare = 0.5
 	streamShare   = 0.25
 	leastBudget   = 120
+
+	// leastHeader is the least that QUIC adds to a packet: flags, a number and the seal.
+	leastHeader = 18
+	longestPoll = 8 * time.Millisecond
 )
 
 // sender is what a peer has yet to hand to QUIC.
@@ -38,7 +45,7 @@ type sender struct {
 	wakeOrdered   chan struct{}
 	wakeReliable  chan struct{}
 
-	leftAt uint64 // what BytesSent will be once the last snapshot has left; used by the tick only
+	leftAt atomic.Int64 // what payloadSent will be once the last Latest packet has left
 }
 
 func (s *sender) init() {
@@ -107,6 +114,15 @@ func (p *peer) await(worker chan struct{}) bool {
 func (p *peer) writeDatagrams() {
 	var latest []byte
 	for p.await(p.wakeDatagrams) {
+		// QUIC's own queue cannot be emptied, so stale packets in it would hold up fresh ones for
+		// seconds after a stall. They wait here instead, where the newest replaces them.
+		stats := p.conn.ConnectionStats()
+		for wait := time.Millisecond; payloadSent(&stats) < p.leftAt.Load(); wait = min(2*wait, longestPoll) {
+			if !p.sleep(wait) {
+				return
+			}
+			stats = p.conn.ConnectionStats()
+		}
 		p.mu.Lock()
 		latest, p.latest = p.latest, latest[:0]
 		others := p.unreliable
@@ -114,6 +130,7 @@ func (p *peer) writeDatagrams() {
 		p.mu.Unlock()
 		// A failed send means that the connection has ended, which the next await sees.
 		if len(latest) > 0 {
+			p.leftAt.Store(payloadSent(&stats) + int64(len(latest)))
 			_ = p.conn.SendDatagram(latest)
 		}
 		for _, datagram := range others {
@@ -159,17 +176,23 @@ func (p *peer) writeReliable() {
 	}
 }
 
-// capacity returns the bytes a second that the congestion window allows, and the bytes sent so far.
-func (p *peer) capacity() (perSecond float64, sent uint64) {
-	stats := p.conn.ConnectionStats()
-	return float64(stats.CongestionWindow) / (stats.SmoothedRTT + ackDelay).Seconds(), stats.BytesSent
+// capacity returns the bytes a second that the congestion window allows.
+func capacity(stats *quic.ConnectionStats) float64 {
+	return float64(stats.CongestionWindow) / (stats.SmoothedRTT + ackDelay).Seconds()
+}
+
+// payloadSent leaves out the headers, which are most of the bare acknowledgements that go out even
+// when the window is full.
+func payloadSent(stats *quic.ConnectionStats) int64 {
+	return int64(stats.BytesSent) - leastHeader*int64(stats.PacketsSent)
 }
 
 // pace holds the streams to their share, after they have written n bytes.
 func (p *peer) pace(n int) {
 	// Short waits are let add up, so that small messages share packets.
 	const burst = 20 * time.Millisecond
-	perSecond, _ := p.capacity()
+	stats := p.conn.ConnectionStats()
+	perSecond := capacity(&stats)
 	now := time.Now()
 	p.mu.Lock()
 	if p.unsent <= maxUnsent {
@@ -182,25 +205,26 @@ func (p *peer) pace(n int) {
 	wait := p.streamsFreeAt.Sub(now)
 	p.mu.Unlock()
 	if wait > burst {
-		select {
-		case <-time.After(wait):
-		case <-p.conn.Context().Done():
-		}
+		p.sleep(wait)
 	}
 }
 
-// budget returns how large the next snapshot may be without queueing: 0 while the last one has not left.
+// sleep reports whether the connection outlasted the wait.
+func (p *peer) sleep(wait time.Duration) bool {
+	select {
+	case <-time.After(wait):
+		return true
+	case <-p.conn.Context().Done():
+		return false
+	}
+}
+
+// budget returns how many bytes of Latest packets fit an interval without queueing: 0 while the
+// last one has not left.
 func (p *peer) budget(interval time.Duration) int {
-	perSecond, sent := p.capacity()
-	if sent < p.leftAt {
+	stats := p.conn.ConnectionStats()
+	if payloadSent(&stats) < p.leftAt.Load() {
 		return 0
 	}
-	p.leftAt = sent
-	return max(int(snapshotShare*perSecond*interval.Seconds()), leastBudget)
-}
-
-// sendSnapshot is send for a packet that the budget was asked about.
-func (p *peer) sendSnapshot(packet netcode.Packet) {
-	p.leftAt += uint64(len(packet.Data))
-	p.send(packet)
+	return max(int(snapshotShare*capacity(&stats)*interval.Seconds()), leastBudget)
 }
