@@ -18,6 +18,8 @@ import (
 type benchCmd struct {
 	Accuracy benchAccuracyCmd `cmd:"" help:"Fire perfect shots over every link profile, in virtual time."`
 	Wire     benchWireCmd     `cmd:"" help:"Count the bytes of a trace's snapshots, beside plain msgpack."`
+	Server   benchServerCmd   `cmd:"" help:"Measure a busy server's CPU, beside plain quic-go's."`
+	Load     benchLoadCmd     `cmd:"" hidden:""`
 }
 
 func printJSON[T any](result T) error {

@@ -1,0 +1,75 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"time"
+
+	"go.uber.org/zap"
+
+	"github.com/hindsight/hindsight/internal/bench"
+	"github.com/hindsight/hindsight/internal/cli"
+)
+
+type benchServerCmd struct {
+	Clients    int           `default:"256" placeholder:"N" help:"Clients in all (${default})."`
+	PerMatch   int           `default:"64" placeholder:"N" help:"Clients in each match (${default})."`
+	Duration   time.Duration `default:"15s" placeholder:"D" help:"How long each server is measured (${default})."`
+	CPUProfile string        `placeholder:"FILE" help:"Write a CPU profile of the Hindsight server."`
+	JSON       bool          `help:"Print JSON."`
+}
+
+func (c *benchServerCmd) Run(ctx context.Context) error {
+	if c.PerMatch < 2 || c.PerMatch > 128 || c.Clients < c.PerMatch || c.Clients > 4096 || c.Clients%c.PerMatch != 0 || c.Duration < time.Second {
+		return cli.Usage(errors.New("--per-match must be from 2 to 128, --clients a multiple of it up to 4096, and --duration at least 1s"))
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	run := bench.Server{Clients: c.Clients, PerMatch: c.PerMatch, Duration: c.Duration, Load: func(ctx context.Context) *exec.Cmd {
+		load := exec.CommandContext(ctx, self, "bench", "load")
+		load.Stderr = os.Stderr
+		return load
+	}}
+	if c.CPUProfile != "" {
+		file, err := os.Create(c.CPUProfile)
+		if err != nil {
+			return cli.Usage(fmt.Errorf("--cpu-profile: %w", err))
+		}
+		defer file.Close()
+		run.Profile = file
+	}
+	cli.CaptureWarnings(zap.NewNop())
+	fmt.Fprintf(os.Stderr, "Measuring Hindsight and then plain quic-go, each for %v after its %d clients have settled.\n", c.Duration, c.Clients)
+	r, err := run.Run(ctx)
+	if ctx.Err() != nil {
+		return ctx.Err()
+	} else if err != nil {
+		return err
+	}
+	if c.JSON {
+		return printJSON(r)
+	}
+	fmt.Printf("\n%-14s %18s %22s %22s\n", "Per client", "CPU ms a second", "received a second", "sent a second")
+	row := func(name string, s bench.Side) {
+		fmt.Printf("%-14s %18.2f %12.1f × %5.0f B %12.1f × %5.0f B\n", name, s.CPU, s.Down, s.DownBytes, s.Up, s.UpBytes)
+	}
+	row("Hindsight", r.Hindsight)
+	row("plain quic-go", r.Plain)
+	fmt.Printf("\nCPU ratio %.2f, with %.0f players in view and %.2f shots a second each.\n", r.CPURatio, r.Hindsight.InView, r.Hindsight.Shots)
+	fmt.Printf("%.1f%% of ticks started within 5 ms (99th percentile %.1f ms), and a match's tick took %.2f ms.\n",
+		100*r.TicksOnTime, r.LateP99, r.TickMedian)
+	return nil
+}
+
+// benchLoadCmd is the clients' process of `bench server`.
+type benchLoadCmd struct{}
+
+func (benchLoadCmd) Run(ctx context.Context) error {
+	cli.CaptureWarnings(zap.NewNop())
+	return bench.RunLoad(ctx, os.Stdin, os.Stdout)
+}

@@ -1,0 +1,181 @@
+package bench
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"runtime"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"github.com/hindsight/hindsight/internal/arena"
+	"github.com/hindsight/hindsight/internal/bot"
+	"github.com/hindsight/hindsight/pkg/netcode"
+	"github.com/hindsight/hindsight/pkg/transport"
+)
+
+const (
+	frameTime = time.Second / 60
+	// phases spreads the clients' frames out, as separate machines' would be.
+	phases = 16
+)
+
+// Order tells the clients' process what to do.
+type Order struct {
+	Addr, Fingerprint string
+	Clients, PerMatch int
+	Duration          time.Duration
+	Plain             *Rates // what to send, as plain QUIC clients; nil for real ones
+}
+
+// Rates is what the clients really sent and received, per client.
+type Rates struct {
+	Down      float64 `json:"datagrams_down_per_second"`
+	DownBytes float64 `json:"bytes_per_datagram_down"`
+	Up        float64 `json:"datagrams_up_per_second"`
+	UpBytes   float64 `json:"bytes_per_datagram_up"`
+	Shots     float64 `json:"verdicts_per_second,omitempty"`
+	InView    float64 `json:"players_in_view,omitempty"`
+}
+
+func (r *Rates) add(o Rates, sign float64) {
+	r.Down, r.DownBytes, r.Up, r.UpBytes = r.Down+sign*o.Down, r.DownBytes+sign*o.DownBytes, r.Up+sign*o.Up, r.UpBytes+sign*o.UpBytes
+	r.Shots += sign * o.Shots
+}
+
+type loadClient interface {
+	frame() error
+	totals() Rates // counts since it joined, and what is in view now
+	close()
+}
+
+type load struct {
+	mu     sync.Mutex
+	phases [phases][]loadClient
+}
+
+// RunLoad reads an [Order], connects its clients and lets them settle. It writes a line as the
+// measurement starts and the [Rates] as it ends, and keeps playing until its input is closed.
+func RunLoad(ctx context.Context, in io.Reader, out io.Writer) error {
+	// One core, so that the other is the server's.
+	runtime.GOMAXPROCS(1)
+	debug.SetGCPercent(400)
+	var order Order
+	if err := json.NewDecoder(in).Decode(&order); err != nil {
+		return fmt.Errorf("this is the clients' side of `bench server`, and wants its order on standard input: %w", err)
+	}
+	ctx, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+	l := &load{}
+	defer l.each(loadClient.close)
+	go l.play(ctx, fail)
+	dial := dialReal
+	if order.Plain != nil {
+		dial = dialPlain
+	}
+	for n := range order.Clients {
+		client, err := dial(ctx, &order, n)
+		if err != nil {
+			return err
+		}
+		l.mu.Lock()
+		l.phases[n%phases] = append(l.phases[n%phases], client)
+		l.mu.Unlock()
+	}
+
+	var rates Rates
+	for _, stage := range []struct {
+		wait time.Duration
+		sign float64
+	}{{warmUp, -1}, {order.Duration, 1}} {
+		select {
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case <-time.After(stage.wait):
+		}
+		rates.InView = 0
+		l.each(func(c loadClient) {
+			totals := c.totals()
+			rates.add(totals, stage.sign)
+			rates.InView += totals.InView / float64(order.Clients)
+		})
+		if stage.sign < 0 {
+			fmt.Fprintln(out, "measuring")
+		}
+	}
+	span := order.Duration.Seconds() * float64(order.Clients)
+	rates.DownBytes, rates.UpBytes = rates.DownBytes/max(rates.Down, 1), rates.UpBytes/max(rates.Up, 1)
+	rates.Down, rates.Up, rates.Shots = rates.Down/span, rates.Up/span, rates.Shots/span
+	if err := json.NewEncoder(out).Encode(rates); err != nil {
+		return err
+	}
+	_, err := io.Copy(io.Discard, in)
+	fail(nil)
+	return err
+}
+
+func (l *load) each(do func(loadClient)) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, clients := range l.phases {
+		for _, c := range clients {
+			do(c)
+		}
+	}
+}
+
+func (l *load) play(ctx context.Context, fail context.CancelCauseFunc) {
+	for phase, due := 0, time.Now(); ctx.Err() == nil; phase, due = (phase+1)%phases, due.Add(frameTime/phases) {
+		if time.Since(due) > frameTime {
+			due = time.Now()
+		}
+		time.Sleep(time.Until(due))
+		runtime.Gosched()
+		l.mu.Lock()
+		for _, c := range l.phases[phase] {
+			if err := c.frame(); err != nil {
+				fail(err)
+			}
+		}
+		l.mu.Unlock()
+	}
+}
+
+// realClient is a bot that keeps moving and fires once a second.
+type realClient struct {
+	client           *transport.Client[arena.State, arena.Input]
+	mind             *bot.Bot
+	verdicts, inView int
+}
+
+func dialReal(ctx context.Context, order *Order, n int) (loadClient, error) {
+	client, err := transport.Dial(ctx, arena.Options{}.Game(), transport.ClientConfig{
+		Server: order.Addr, Fingerprint: order.Fingerprint, Play: netcode.ClientConfig{Room: fmt.Sprint("match-", n/order.PerMatch)},
+	})
+	if err != nil {
+		return nil, err
+	}
+	c := &realClient{client: client, mind: bot.New(bot.Perfect, uint64(n))}
+	c.mind.Every = time.Second
+	return c, nil
+}
+
+func (c *realClient) frame() error {
+	frame, err := c.client.Update(c.mind.Input)
+	c.mind.Play(frame)
+	// All but the scoreboard are players.
+	c.verdicts, c.inView = c.verdicts+len(frame.Verdicts), len(frame.Entities)-1
+	return err
+}
+
+func (c *realClient) totals() Rates {
+	s := c.client.Stats()
+	return Rates{
+		Down: float64(s.Snapshots), DownBytes: float64(s.BytesIn), Up: float64(s.InputPackets), UpBytes: float64(s.BytesOut),
+		Shots: float64(c.verdicts), InView: float64(c.inView),
+	}
+}
+
+func (c *realClient) close() { go c.client.Close() }
