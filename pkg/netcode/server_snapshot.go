@@ -84,9 +84,9 @@ func (r *replicator[S, I]) snapshot(p *player) []byte {
 			r.end(known, t.born-1, nil, table)
 		case t.row >= 0:
 			row := &s.truth.Rows[t.row]
-			r.add(t, known, wire.Row{
-				ID: t.id, Born: t.born, Since: max(row.Since, t.born), Gone: t.gone, Values: r.valuesFor(p, t.row, table),
-			})
+			u := r.add(t, known)
+			u.Row.ID, u.Row.Born, u.Row.Since, u.Row.Gone = t.id, t.born, max(row.Since, t.born), t.gone
+			u.Row.Values, u.Shared = r.valuesFor(p, t.row, table)
 		case known != nil:
 			r.end(known, t.gone, t, table)
 		}
@@ -97,15 +97,19 @@ func (r *replicator[S, I]) snapshot(p *player) []byte {
 	return r.fit(p, &header, table)
 }
 
-func (r *replicator[S, I]) add(t *track, known *wire.Row, row wire.Row) {
-	r.updates, r.tracks = append(r.updates, wire.Update{Row: row, Base: known}), append(r.tracks, t)
+// add starts an update in place: they are too large to copy for every entity of every player.
+func (r *replicator[S, I]) add(t *track, known *wire.Row) *wire.Update {
+	r.updates, r.tracks = slices.Grow(r.updates, 1)[:len(r.updates)+1], append(r.tracks, t)
+	u := &r.updates[len(r.updates)-1]
+	u.Base, u.Skip, u.Shared = known, false, false
+	return u
 }
 
 // end takes an entity out of view without saying where it is now.
 func (r *replicator[S, I]) end(known *wire.Row, gone wire.Tick, t *track, table *wire.Table) {
-	row := *known
-	row.Gone, row.Values = gone, table.Keep(known.Values)
-	r.add(t, known, row)
+	u := r.add(t, known)
+	u.Row = *known
+	u.Row.Gone, u.Row.Values = gone, table.Keep(known.Values)
 }
 
 // chooseBaseline takes the newest acknowledged table, merged with older ones if it may have gaps.
@@ -135,7 +139,7 @@ func (r *replicator[S, I]) chooseBaseline(p *player, header *wire.Snapshot) *wir
 }
 
 // valuesFor returns a row's values without the fields that the player is not to see.
-func (r *replicator[S, I]) valuesFor(p *player, at int32, table *wire.Table) []int32 {
+func (r *replicator[S, I]) valuesFor(p *player, at int32, table *wire.Table) (_ []int32, shared bool) {
 	s := r.server
 	e, layout := s.recorded[at], s.rules.layout
 	if e.owner == p.ID {
@@ -145,7 +149,7 @@ func (r *replicator[S, I]) valuesFor(p *player, at int32, table *wire.Table) []i
 			meta.Role |= wire.RolePredicted
 			layout.SetMeta(values, meta)
 		}
-		return values
+		return values, false
 	}
 	if r.public[at] == nil {
 		r.public[at] = s.truth.Keep(s.truth.Rows[at].Values)
@@ -155,5 +159,5 @@ func (r *replicator[S, I]) valuesFor(p *player, at int32, table *wire.Table) []i
 			layout.Conceal(r.public[at], wire.Everyone)
 		}
 	}
-	return r.public[at]
+	return r.public[at], true
 }

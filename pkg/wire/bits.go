@@ -7,20 +7,36 @@ import (
 
 // bitWriter packs bits into bytes, lowest bit first.
 type bitWriter struct {
-	bytes   []byte
+	full    []uint32
 	pending uint64
 	count   uint
+	bytes   []byte
 }
 
-func (w *bitWriter) reset() { *w = bitWriter{bytes: w.bytes[:0]} }
+func (w *bitWriter) reset() { w.full, w.pending, w.count = w.full[:0], 0, 0 }
 
-func (w *bitWriter) len() int { return len(w.bytes)*8 + int(w.count) }
+func (w *bitWriter) len() int { return len(w.full)*32 + int(w.count) }
+
+// words returns what has been written, until the next write.
+func (w *bitWriter) words() []uint32 {
+	words := append(w.full, uint32(w.pending)) //nolint:gocritic // the last word is not full yet
+	w.full = words[:len(w.full)]
+	return words
+}
+
+// append writes the first n bits of what another writer's words returned.
+func (w *bitWriter) append(words []uint32, n int) {
+	for _, word := range words[:n/32] {
+		w.put(uint64(word), 32)
+	}
+	w.put(uint64(words[n/32]), uint(n%32))
+}
 
 // put writes a value of up to 32 bits.
 func (w *bitWriter) put(v uint64, n uint) {
 	w.pending |= v << (w.count & 63)
 	if w.count += n; w.count >= 32 {
-		w.bytes = binary.LittleEndian.AppendUint32(w.bytes, uint32(w.pending))
+		w.full = append(w.full, uint32(w.pending))
 		w.pending >>= 32
 		w.count -= 32
 	}
@@ -55,11 +71,11 @@ func (w *bitWriter) putWide(v uint64, n uint) {
 }
 
 func (w *bitWriter) finish() []byte {
-	for ; w.count > 0; w.count -= min(w.count, 8) {
-		w.bytes = append(w.bytes, byte(w.pending))
-		w.pending >>= 8
+	w.bytes = w.bytes[:0]
+	for _, word := range w.words() {
+		w.bytes = binary.LittleEndian.AppendUint32(w.bytes, word)
 	}
-	return w.bytes
+	return w.bytes[:(w.len()+7)/8]
 }
 
 // bitReader reads what bitWriter wrote. Past the end it reads zeros and is marked bad.

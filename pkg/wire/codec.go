@@ -47,9 +47,10 @@ func KindOf(packet []byte) Kind {
 // Encoder writes messages. What a method returns is valid until the next call.
 // The zero value is ready to use and must not be copied.
 type Encoder struct {
-	buffer      bytes.Buffer
-	msgpack     *msgpack.Encoder
-	bits, fresh bitWriter
+	buffer           bytes.Buffer
+	msgpack          *msgpack.Encoder
+	bits, fresh, row bitWriter
+	memos            *[memoSlots]memo
 }
 
 // Writes to a bytes.Buffer cannot fail, so the methods below drop msgpack's errors.
@@ -85,6 +86,7 @@ type Decoder struct {
 	msgpack *msgpack.Decoder
 	err     error
 	fresh   []Row
+	words   map[string]string
 }
 
 // open starts on a packet and returns how many elements it has.
@@ -197,13 +199,31 @@ func (d *Decoder) array(field string, fewest, most int) int {
 // bin returns a part of the packet, not a copy.
 func (d *Decoder) bin(field string, limit int) []byte { return d.bytes(field, limit, msgpcode.IsBin) }
 
-func (d *Decoder) text(field string, limit int) string {
+func (d *Decoder) text(field string, limit int) string { return string(d.utf8(field, limit)) }
+
+// word is text from a small vocabulary, which is kept so that reading it again allocates nothing.
+func (d *Decoder) word(field string, limit int) string {
+	const mostWords = 128
+	text := d.utf8(field, limit)
+	word, known := d.words[string(text)]
+	if !known {
+		if word = string(text); d.words == nil {
+			d.words = map[string]string{}
+		}
+		if len(d.words) < mostWords && len(word) <= MaxName {
+			d.words[word] = word
+		}
+	}
+	return word
+}
+
+func (d *Decoder) utf8(field string, limit int) []byte {
 	text := d.bytes(field, limit, msgpcode.IsString)
 	if !utf8.Valid(text) {
 		d.fail(field, "not UTF-8")
-		return ""
+		return nil
 	}
-	return string(text)
+	return text
 }
 
 func (d *Decoder) bytes(field string, limit int, accept func(byte) bool) []byte {

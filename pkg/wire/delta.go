@@ -21,6 +21,7 @@ type history struct {
 	trend  [3]int16            // how far the position went,
 	span   int16               // over this many ticks
 	sizes  [sizeContexts]uint8 // running mean of each smooth column's code size
+	sum    uint32              // of the values, for the digest
 }
 
 func newHistory() (h history) {
@@ -118,6 +119,7 @@ func (l *Layout) writeRow(w *bitWriter, row, base *Row, changed uint64, tick Tic
 			l.learn(&row.history, column, change, code)
 		}
 	}
+	row.sum = sum(row.Values)
 	settle(row, base, tick, fresh)
 }
 

@@ -38,10 +38,10 @@ func (d *Decoder) Verdict(packet []byte) (Verdict, error) {
 	d.begin(packet, KindVerdict, verdictFields)
 	v := Verdict{
 		Shot:    uint32(d.int("shot", 1, math.MaxUint32)),
-		Outcome: d.text("outcome", MaxName),
-		Reason:  d.text("reason", MaxName),
+		Outcome: d.word("outcome", MaxName),
+		Reason:  d.word("reason", MaxName),
 		Target:  ID(d.uint("target")),
-		Part:    d.text("part", MaxMessage),
+		Part:    d.word("part", MaxMessage),
 		Damage:  int(d.int("damage", math.MinInt, math.MaxInt)),
 	}
 	return v, d.end()

@@ -38,7 +38,9 @@ type Update struct {
 	Row  Row  // what the client should have; Values must last as long as the table that is built
 	Base *Row // what its baseline has, or nil
 	Skip bool // leave the entity as the baseline has it
-	Bits int  // set by the encoder: what the entity took; 0 if skipped or unchanged
+	// Shared says that other clients are given the same Values in this tick, so the work can be kept.
+	Shared bool
+	Bits   int // set by the encoder: what the entity took; 0 if skipped or unchanged
 }
 
 // run gathers neighbouring entities that are all unchanged or all skipped.
@@ -95,24 +97,17 @@ func (e *Encoder) Snapshot(l *Layout, s *Snapshot, updates []Update, table *Tabl
 			table.Rows = append(table.Rows, u.Row)
 			row := &table.Rows[len(table.Rows)-1]
 			row.Born = u.Base.Born
-			changed := l.changes(row, u.Base)
-			if changed == 0 {
+			var words []uint32
+			if words, u.Bits = e.update(l, u, row, s.Tick); u.Bits == 0 {
 				idle.extend(w, false)
-				row.Sampled, row.history = s.Tick, history{sizes: u.Base.sizes}
 				continue
 			}
 			idle.end(w)
-			before := w.len()
-			w.put(1, 1)
-			l.writeRow(w, row, u.Base, changed, s.Tick, false)
-			u.Bits = w.len() - before
+			w.append(words, u.Bits)
 		}
 	}
 	idle.end(w)
-	for _, b := range e.fresh.bytes {
-		w.put(uint64(b), 8)
-	}
-	w.put(e.fresh.pending, e.fresh.count)
+	w.append(e.fresh.words(), e.fresh.len())
 	w.put(0, 1)
 
 	e.begin(KindSnapshot, snapshotFields)
@@ -232,6 +227,10 @@ func (d *Decoder) Table(l *Layout, s *Snapshot, baseline []*Row, table *Table) e
 	}
 	if !r.finished() || !table.merge(d.fresh) {
 		return errBlock
+	}
+	// Summed afresh, since the point is to catch values that have changed unseen.
+	for i := range table.Rows {
+		table.Rows[i].sum = sum(table.Rows[i].Values)
 	}
 	if table.digest() != s.digest {
 		return ErrDiverged

@@ -74,19 +74,23 @@ func (t *Table) Find(id ID, hint *int) *Row {
 // digest sums up everything that a pose is made from.
 func (t *Table) digest() uint16 {
 	const prime = 0x100000001b3
-	var sum uint64
+	var total uint64
 	for i := range t.Rows {
 		row := &t.Rows[i]
 		hash := uint64(row.ID)
 		for _, tick := range [...]Tick{row.Sampled, row.Born, row.Since, row.Gone} {
 			hash = hash*prime + uint64(tick)
 		}
-		for _, v := range row.Values {
-			hash = hash*31 + uint64(v)
-		}
-		sum = (sum + hash) * prime
+		total = (total + hash*prime + uint64(row.sum)) * prime
 	}
-	return uint16((sum ^ sum>>32) * 0x9E3779B97F4A7C15 >> 48)
+	return uint16((total ^ total>>32) * 0x9E3779B97F4A7C15 >> 48)
+}
+
+func sum(values []int32) (sum uint32) {
+	for _, v := range values {
+		sum = sum*31 + uint32(v)
+	}
+	return sum
 }
 
 // Baseline appends the rows that a snapshot is coded against: base's live rows, each replaced by a

@@ -1,0 +1,112 @@
+package bench
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/hindsight/hindsight/internal/arena"
+	"github.com/hindsight/hindsight/internal/bot"
+	"github.com/hindsight/hindsight/internal/trace"
+	"github.com/hindsight/hindsight/pkg/netsim"
+)
+
+// brawl is a made-up trace as hard as a real one: about 8 m/s, sharp turns, jumps, deaths and teleports.
+func brawl() *trace.Trace {
+	random := rand.New(rand.NewPCG(7, 7))
+	t := &trace.Trace{Ticks: make([][]trace.Sample, 2000)}
+	for player := range 5 {
+		s := trace.Sample{Player: player}
+		var vx, vy, heading float64
+		for n, dead := 0, 0; n < len(t.Ticks); n, dead = n+1, dead-1 {
+			if random.IntN(300) == 0 {
+				s.X, s.Y, s.Life, dead = random.Float64()*40-20, random.Float64()*40-20, s.Life+1, random.IntN(2)*20
+			}
+			if random.IntN(10) == 0 {
+				heading = math.Atan2(-s.Y, -s.X) + random.NormFloat64()*1.5
+			}
+			vx, vy = vx+(9*math.Cos(heading)-vx)*0.3, vy+(9*math.Sin(heading)-vy)*0.3
+			s.X, s.Y, s.Z = s.X+vx/20, s.Y+vy/20, max(math.Sin(float64(n+9*player)/4), 0)
+			if s.Yaw = math.Atan2(vy, vx) * 180 / math.Pi; dead <= 0 {
+				t.Ticks[n] = append(t.Ticks[n], s)
+			}
+		}
+	}
+	return t
+}
+
+func mustRun(t *testing.T, a Accuracy) AccuracyResult {
+	t.Helper()
+	r, err := a.Run()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if r.Unanswered != 0 || math.Abs(r.PacketLoss-a.Profile.Loss) > a.Profile.Loss*0.6 {
+		t.Errorf("%d shots had no single verdict, and the link lost %.4f of its packets", r.Unanswered, r.PacketLoss)
+	}
+	return r
+}
+
+func wantExact(t *testing.T, r AccuracyResult, mostRefused float64) {
+	t.Helper()
+	if r.Misses != 0 || r.Astray != 0 || r.WorstError > 1e-9 || float64(r.Refused) > mostRefused*float64(r.Shots) {
+		t.Errorf("%+v", r)
+	}
+}
+
+func mostRefused(profile netsim.Profile) float64 {
+	if profile.Name == "awful" {
+		return 0.05
+	}
+	return 0.001
+}
+
+func TestAHundredThousandPerfectShotsLandWhereTheyWereAimed(t *testing.T) {
+	for _, profile := range netsim.Profiles() {
+		t.Run(profile.Name, func(t *testing.T) {
+			t.Parallel()
+			r := mustRun(t, Accuracy{Profile: profile, Arena: arena.Options{Trace: brawl()}, Kind: bot.Perfect, Bots: 2, Shots: 20_000, FrameRate: 40, Seed: 1})
+			wantExact(t, r, mostRefused(profile))
+			if r.PresentHits > r.Hits/2 || profile.Name == "awful" && r.TimestampHits > r.Hits*99/100 {
+				t.Errorf("the other methods did too well for this to be a test: %+v", r)
+			}
+		})
+	}
+}
+
+func TestEveryBodyPartIsHitAsDrawnAmongCoverCrouchesAndJumps(t *testing.T) {
+	for _, profile := range netsim.Profiles() {
+		t.Run(profile.Name, func(t *testing.T) {
+			t.Parallel()
+			wantExact(t, mustRun(t, Accuracy{
+				Profile: profile, Arena: arena.Options{NPCs: 6}, Kind: bot.Perfect, Parts: []string{"head", "torso", "arm", "leg"},
+				Bots: 3, Shots: 3000, Seed: 2,
+			}), mostRefused(profile))
+		})
+	}
+}
+
+func TestWideBotsNeverHit(t *testing.T) {
+	for _, profile := range netsim.Profiles()[2:] {
+		r := mustRun(t, Accuracy{Profile: profile, Arena: arena.Options{Trace: brawl()}, Kind: bot.Wide, Bots: 2, Shots: 2000, Seed: 3})
+		if r.Hits != 0 || r.Misses < 1800 {
+			t.Errorf("%+v", r)
+		}
+	}
+}
+
+func TestShotsAtEntitiesThatTheBudgetSkippedAreExact(t *testing.T) {
+	t.Parallel()
+	awful, _ := netsim.ProfileNamed("awful")
+	r := mustRun(t, Accuracy{Profile: awful, Arena: arena.Options{NPCs: 200}, Kind: bot.Perfect, Bots: 1, Shots: 1000, FrameRate: 30, Budget: 280, Seed: 4})
+	if wantExact(t, r, 0.06); r.Deferred == 0 {
+		t.Error("the budget skipped nothing")
+	}
+}
+
+func TestTheWireBenchmarkDecodesWhatItSent(t *testing.T) {
+	r, err := Wire(brawl())
+	if err != nil || r.BytesPerEntity < 1 || r.BytesPerEntity > 6 || r.LargestHeader > 24 || r.MsgpackArray < 25 {
+		t.Errorf("%+v, %v", r, err)
+	}
+}

@@ -1,0 +1,174 @@
+package bench
+
+import (
+	"math"
+	"math/rand/v2"
+	"runtime"
+	"testing"
+	"time"
+
+	"github.com/hindsight/hindsight/internal/arena"
+	"github.com/hindsight/hindsight/internal/bot"
+	"github.com/hindsight/hindsight/pkg/geom"
+	"github.com/hindsight/hindsight/pkg/netcode"
+	"github.com/hindsight/hindsight/pkg/wire"
+)
+
+const framesPerTick = 3
+
+// crowd is a server and its clients joined by plain calls, so that only the core is measured.
+type crowd struct {
+	server  *netcode.Server[arena.State, arena.Input]
+	clients []*netcode.Client[arena.State, arena.Input]
+	minds   []*bot.Bot
+	now     time.Duration
+	shots   int
+
+	inServer, inClients time.Duration
+}
+
+func newCrowd(tb testing.TB, game netcode.Game[arena.State, arena.Input], players int, every time.Duration) *crowd {
+	tb.Helper()
+	server, err := netcode.NewServer(game, netcode.ServerConfig{Level: arena.Open})
+	if err != nil {
+		tb.Fatal(err)
+	}
+	c := &crowd{server: server}
+	for n := range players {
+		client, err := netcode.NewClient(0, game, netcode.ClientConfig{})
+		if err != nil {
+			tb.Fatal(err)
+		}
+		hello, _ := new(wire.Decoder).Hello(client.Packets()[0].Data)
+		if _, err := server.Join(0, hello); err != nil {
+			tb.Fatal(err)
+		}
+		mind := bot.New(bot.Perfect, uint64(n))
+		mind.Every = every
+		c.clients, c.minds = append(c.clients, client), append(c.minds, mind)
+	}
+	// Long enough for every ring to have gone round, and grown to its size.
+	for range 200 {
+		c.tick()
+	}
+	c.inServer, c.inClients, c.shots = 0, 0, 0
+	return c
+}
+
+func (c *crowd) tick() {
+	for range framesPerTick {
+		c.now += time.Second / tickRate / framesPerTick
+		for n, client := range c.clients {
+			started := time.Now()
+			frame := client.Update(c.now, c.minds[n].Input)
+			c.inClients += time.Since(started)
+			c.minds[n].Play(frame)
+			started = time.Now()
+			for _, packet := range client.Packets() {
+				_ = c.server.Receive(c.now, wire.PlayerID(n+1), packet.Data)
+			}
+			c.inServer += time.Since(started)
+		}
+	}
+	c.now = c.now.Round(time.Second / tickRate)
+	started := time.Now()
+	c.server.Advance(c.now)
+	packets := c.server.Packets()
+	c.shots += len(c.server.Shots())
+	c.inServer += time.Since(started)
+	started = time.Now()
+	for _, packet := range packets {
+		_ = c.clients[packet.To-1].Receive(c.now, packet.Data)
+	}
+	c.inClients += time.Since(started)
+}
+
+func TestTheSteadyTickAndFrameAllocateNothing(t *testing.T) {
+	for name, options := range map[string]arena.Options{"all in view": {NPCs: 20}, "by interest": {NPCs: 20, ViewRadius: 1000}} {
+		c := newCrowd(t, options.Game(), 4, 250*time.Millisecond)
+		for range 400 {
+			c.tick()
+		}
+		// One run of many ticks, so that the result is a total and not a mean rounded down.
+		if allocations := testing.AllocsPerRun(1, func() {
+			for range 100 {
+				c.tick()
+			}
+		}); allocations != 0 || c.server.Stats().Hits < 100 {
+			t.Errorf("%s: %v allocations in 100 ticks; %+v", name, allocations, c.server.Stats())
+		}
+	}
+}
+
+func BenchmarkMatchOf64(b *testing.B) {
+	c := newCrowd(b, arena.Options{}.Game(), 64, time.Second)
+	b.ReportAllocs()
+	for b.Loop() {
+		c.tick()
+	}
+	b.ReportMetric(c.inServer.Seconds()*1e6/float64(b.N), "server-µs/tick")
+	b.ReportMetric(c.inClients.Seconds()*1e6/float64(b.N*64*framesPerTick), "client-µs/frame")
+}
+
+// BenchmarkShot times the judging of shots against 64 players with bone hitboxes: the checks, the
+// rebuilt frame, the ray, both other methods and the verdict. The game's own hooks mark when one
+// shot is done, so the time between two in a tick is one whole shot.
+func BenchmarkShot(b *testing.B) {
+	game := arena.Options{}.Game()
+	var last time.Time
+	var spent time.Duration
+	var shots int
+	game.Rules = func(*netcode.World[arena.State]) { last = time.Time{} }
+	game.Shot = func(*netcode.World[arena.State], *netcode.Shot[arena.State]) {
+		if !last.IsZero() {
+			spent, shots = spent+time.Since(last), shots+1
+		}
+		last = time.Now()
+	}
+	c := newCrowd(b, game, 64, 200*time.Millisecond)
+	spent, shots = 0, 0
+	for b.Loop() {
+		c.tick()
+	}
+	b.ReportMetric(spent.Seconds()*1e6/float64(shots), "µs/shot")
+}
+
+// BenchmarkWorld keeps the density the same: one wandering entity per 100 m², and one player, who
+// sees 40 m, per 100 entities.
+func BenchmarkWorld(b *testing.B) {
+	for _, size := range []struct {
+		name     string
+		entities int
+	}{{"1000", 1000}, {"10000", 10_000}} {
+		b.Run(size.name, func(b *testing.B) {
+			random, side := rand.New(rand.NewPCG(1, 1)), 10*math.Sqrt(float64(size.entities))
+			anywhere := func(kind arena.Kind) arena.State {
+				at := geom.Vec3{X: random.Float64() - 0.5, Y: random.Float64() - 0.5}.Scale(side)
+				return arena.State{Kind: kind, Pos: at, Health: arena.MaxHealth}
+			}
+			game := arena.Options{ViewRadius: 40}.Game()
+			game.Join = func(*netcode.World[arena.State], netcode.Player) arena.State { return anywhere(arena.Player) }
+			game.Start = func(w *netcode.World[arena.State]) {
+				for range size.entities {
+					w.Spawn(anywhere(arena.Target))
+				}
+			}
+			before := heap()
+			c := newCrowd(b, game, size.entities/100, 0)
+			for b.Loop() {
+				c.tick()
+			}
+			c.clients = nil
+			b.ReportMetric(c.inServer.Seconds()*1e6/float64(b.N), "server-µs/tick")
+			b.ReportMetric((heap()-before)/1e6, "server-MB")
+			runtime.KeepAlive(c)
+		})
+	}
+}
+
+func heap() float64 {
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&stats)
+	return float64(stats.HeapAlloc)
+}
