@@ -50,8 +50,8 @@ services:
         - -c
         - exec 3<>/dev/tcp/127.0.0.1/8080 && printf 'GET /healthz HTTP/1.0\r\n\r\n' >&3 && read -r _ status _ <&3 && ((status == 200))
       interval: 3s
-      timeout: 5s
-      start_period: 30s
+      timeout: 10s
+      start_period: 60s
 
   bots:
     <<: *client
@@ -67,6 +67,16 @@ services:
   awful:
     <<: *client
     environment: {LINK: awful, HINDSIGHT_BOT: perfect, HINDSIGHT_NAME: perfect-awful}
+
+  # A person plays at http://localhost:4480. Only the game's UDP is impaired, not the page.
+  player:
+    <<: *client
+    environment:
+      LINK: "${LINK:-reference}"
+      HINDSIGHT_NAME: "${PLAYER:-player}"
+      # The same port inside, so that the address it prints is right outside too.
+      HINDSIGHT_VIEW: ":${PAGE_PORT:-4480}"
+    ports: ["127.0.0.1:${PAGE_PORT:-4480}:${PAGE_PORT:-4480}"]
 
 volumes:
   state: # the private key: only the server mounts it
