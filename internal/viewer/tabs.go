@@ -69,7 +69,7 @@ func (ts *tabs) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		return
 	}
-	defer conn.CloseNow()
+	defer func() { _ = conn.CloseNow() }()
 	conn.SetReadLimit(maxRequest)
 	t := &tab{conn, make(chan []byte, backlog), make(chan struct{})}
 	defer close(t.gone)

@@ -145,9 +145,21 @@ export function drawScene(picture, now) {
   drawRockets(all("rocket"), now);
 }
 
+/** Points from the edge of the view at a figure beyond it. @param {Body} body */
+function drawBearing({ at, kind }) {
+  const dx = at[0] - camera.x, dy = at[1] - camera.y;
+  const beyond = Math.max(Math.abs(dx) / pixels(camera.width / 2 - 4), Math.abs(dy) / pixels(camera.height / 2 - 4));
+  if (beyond < 1.05) return;
+  const tip = [camera.x + dx / beyond, camera.y + dy / beyond], back = Math.atan2(-dy, -dx);
+  arc(tip, pixels(11), back - 0.45, back + 0.45);
+  pen.lineTo(tip[0], tip[1]);
+  fill(`${colours[kind]}b0`);
+}
+
 /** @param {Picture} picture */
 export function drawLabels(picture) {
-  for (const { name, at, kind, health } of picture.bodies) {
-    if (name && health > 0) label(kind === "self" ? "you" : name, at, ringRadius * camera.scale + 11, colours[kind]);
+  for (const body of picture.bodies.filter(({ kind, health }) => kind !== "rocket" && health > 0)) {
+    if (body.name) label(body.kind === "self" ? "you" : body.name, body.at, ringRadius * camera.scale + 11, colours[body.kind]);
+    drawBearing(body);
   }
 }
