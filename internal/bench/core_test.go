@@ -125,7 +125,7 @@ func BenchmarkShot(b *testing.B) {
 		}
 		last = time.Now()
 	}
-	c := newCrowd(b, game, 64, 200*time.Millisecond)
+	c := newCrowd(b, game, 64, time.Second)
 	spent, shots = 0, 0
 	for b.Loop() {
 		c.tick()

@@ -1,6 +1,11 @@
 package lagcomp
 
-import "github.com/hindsight/hindsight/pkg/geom"
+import (
+	"cmp"
+	"slices"
+
+	"github.com/hindsight/hindsight/pkg/geom"
+)
 
 // Targets is a set of entities that a ray can strike.
 type Targets interface {
@@ -30,7 +35,14 @@ type Caster struct {
 	Reach float64
 
 	shapes []Shape
-	bounds []float64
+	bounds []float64 // by target: the least that the ray can miss it by
+	near   []candidate
+}
+
+// candidate is a target that the ray may strike, and how soon at the earliest.
+type candidate struct {
+	target  int
+	soonest float64
 }
 
 // Clear reports whether no wall stands between two points.
@@ -47,7 +59,7 @@ func (c *Caster) Clear(from, to geom.Vec3) bool {
 // Strike finds what the ray meets first, leaving out the target at index ignore. For a wide miss
 // it does not look for the nearest target, as [Caster.Cast] does.
 func (c *Caster) Strike(ray *Ray, targets Targets, ignore int) Impact {
-	impact, first := c.trace(ray, targets, ignore)
+	impact, first := c.trace(ray, targets, ignore, false)
 	if first <= impact.Distance {
 		return Impact{Outcome: Hit, Reason: Struck, Target: impact.Target, Part: impact.Part, Distance: first}
 	}
@@ -58,7 +70,8 @@ func (c *Caster) Strike(ray *Ray, targets Targets, ignore int) Impact {
 }
 
 // trace finds the first cover on the ray, and the first target and its distance, cover or not.
-func (c *Caster) trace(ray *Ray, targets Targets, ignore int) (Impact, float64) {
+// With coverOnly it passes through targets.
+func (c *Caster) trace(ray *Ray, targets Targets, ignore int, coverOnly bool) (Impact, float64) {
 	impact := Impact{Outcome: Miss, Reason: NoTarget, Target: -1, Distance: ray.Range}
 	cover := func(shape *Shape, distance float64) {
 		if distance < impact.Distance {
@@ -72,20 +85,33 @@ func (c *Caster) trace(ray *Ray, targets Targets, ignore int) (Impact, float64) 
 	}
 
 	first := never
-	c.bounds = c.bounds[:0]
+	c.bounds, c.near = c.bounds[:0], c.near[:0]
 	for target := range targets.Len() {
-		bound := 0.0
+		bound, soonest := 0.0, 0.0
 		if target == ignore {
 			bound = never
 		} else if c.Reach > 0 {
-			bound = ray.distanceTo(targets.Position(target)) - c.Reach
+			offset := targets.Position(target).Sub(ray.Origin)
+			along := clamp(offset.Dot(ray.Dir), 0, ray.Range)
+			bound, soonest = offset.Dist(ray.Dir.Scale(along))-c.Reach, along-c.Reach
 		}
-		if c.bounds = append(c.bounds, bound); bound > 0 {
-			continue
+		if c.bounds = append(c.bounds, bound); bound <= 0 {
+			c.near = append(c.near, candidate{target, soonest})
 		}
+	}
+	// Nearest first, so that whatever lies beyond the first hit is never posed.
+	slices.SortFunc(c.near, func(a, b candidate) int { return cmp.Or(cmp.Compare(a.soonest, b.soonest), a.target-b.target) })
+	for _, next := range c.near {
+		if next.soonest > first {
+			break
+		}
+		target := next.target
 		c.shapes = targets.Shapes(target, c.shapes[:0])
 		for i := range c.shapes {
 			shape := &c.shapes[i]
+			if coverOnly && !shape.Cover {
+				continue
+			}
 			switch distance, hit := shape.Intersect(ray); {
 			case hit && shape.Cover:
 				cover(shape, distance)
@@ -130,6 +156,6 @@ func (c *Caster) Cast(ray *Ray, targets Targets, ignore int) Impact {
 
 // Covered reports whether a wall, or an entity's Cover, stands on the ray.
 func (c *Caster) Covered(ray *Ray, targets Targets) bool {
-	impact, _ := c.trace(ray, targets, -1)
+	impact, _ := c.trace(ray, targets, -1, true)
 	return impact.Covered
 }

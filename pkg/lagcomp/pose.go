@@ -31,6 +31,7 @@ type samples struct {
 	past   [3]*wire.Row
 	future [2]*wire.Row
 	newest *wire.Row
+	curved bool
 }
 
 // insert keeps rows in order of distance from the instant, each sampled tick once.
@@ -70,9 +71,8 @@ func (r *reel) load(ring *wire.Ring, held *wire.Held, terms *wire.Terms) bool {
 // A table holds older samples of what the budget skipped, so a newer table does not always have
 // the newer sample, and the search goes on until no older table could have a better one.
 func (r *reel) gather(l *wire.Layout, id wire.ID, at wire.Instant, s *samples) bool {
-	var curved bool
 	for i, table := range r.tables {
-		if s.newest != nil && (table.Tick < s.newest.Born || s.enough(table.Tick, curved)) {
+		if s.newest != nil && (table.Tick < s.newest.Born || s.enough(table.Tick)) {
 			break
 		}
 		row := table.Find(id, &r.hints[i])
@@ -90,7 +90,7 @@ func (r *reel) gather(l *wire.Layout, id wire.ID, at wire.Instant, s *samples) b
 			if row.Born.Instant() > at {
 				continue
 			}
-			curved, s.newest = role&wire.RoleCurved != 0, row
+			s.curved, s.newest = role&wire.RoleCurved != 0, row
 		}
 		switch {
 		case row.Born != s.newest.Born:
@@ -109,9 +109,9 @@ func (r *reel) gather(l *wire.Layout, id wire.ID, at wire.Instant, s *samples) b
 	return s.newest != nil
 }
 
-func (s *samples) enough(table wire.Tick, curved bool) bool {
+func (s *samples) enough(table wire.Tick) bool {
 	oldest := s.past[1]
-	if curved {
+	if s.curved {
 		oldest = s.past[2]
 	} else if continuous(s.past[0], s.future[0]) {
 		oldest = s.past[0]
@@ -140,7 +140,7 @@ func (p *painter) pose(r *reel, id wire.ID, at wire.Instant, switches wire.Switc
 	case continuous(before, after):
 		from := before.Sampled.Instant()
 		between := blend{before, after, float64(at-from) / float64(after.Sampled.Instant()-from)}
-		if p.curved(before) {
+		if s.curved {
 			return pose{blend: between, position: p.hermite(&s, between.weight)}, true
 		}
 		return pose{blend: between, position: between.position(p.layout)}, true

@@ -64,7 +64,7 @@ func (s *Scene[S]) Draw(ring *wire.Ring, view *wire.View) bool {
 	}
 	s.ids = s.ids[:0]
 	for _, table := range s.held.tables {
-		s.list(table)
+		s.list(table, view.At)
 		if table.Tick.Instant() <= view.At {
 			break
 		}
@@ -76,10 +76,14 @@ func (s *Scene[S]) Draw(ring *wire.Ring, view *wire.View) bool {
 }
 
 // list merges a table's ids into those already listed.
-func (s *Scene[S]) list(table *wire.Table) {
+func (s *Scene[S]) list(table *wire.Table, now wire.Instant) {
 	known, at := len(s.ids), 0
 	for i := range table.Rows {
-		id := table.Rows[i].ID
+		row := &table.Rows[i]
+		if row.Gone != 0 && (row.Gone == row.Born || row.Gone.Instant() <= now) {
+			continue
+		}
+		id := row.ID
 		for at < known && s.ids[at] < id {
 			at++
 		}
@@ -120,7 +124,10 @@ func (s *Scene[S]) Rewind(history *History[S], at wire.Instant) {
 	s.Bodies = s.Bodies[:0]
 	if span := history.around(at); span.before != nil {
 		for i := range span.before.Rows {
-			s.addTrue(&span, span.before.Rows[i].ID)
+			if row := &span.before.Rows[i]; row.Gone == 0 {
+				span.hints[0] = i
+				s.addTrue(&span, row.ID)
+			}
 		}
 	}
 }

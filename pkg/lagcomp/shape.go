@@ -45,10 +45,6 @@ func Between(from, to geom.Vec3) Ray { return Ray{from, to.Sub(from).Unit(), to.
 // At returns the point a distance along the ray.
 func (r *Ray) At(distance float64) geom.Vec3 { return r.Origin.Add(r.Dir.Scale(distance)) }
 
-func (r *Ray) distanceTo(p geom.Vec3) float64 {
-	return r.At(clamp(p.Sub(r.Origin).Dot(r.Dir), 0, r.Range)).Dist(p)
-}
-
 // clamp is faster than min and max, which must care for NaN and signed zeros.
 func clamp(v, lowest, highest float64) float64 {
 	if v < lowest {
@@ -105,6 +101,11 @@ func enterBall(from, dir geom.Vec3, radius float64) float64 {
 func (s *Shape) enterCapsule(r *Ray) float64 {
 	axis, from := s.B.Sub(s.A), r.Origin.Sub(s.A)
 	length := axis.Dot(axis)
+	// Most rays pass well clear: (half the axis + radius)² is at most half its square + 2 radius².
+	centre := from.Sub(axis.Scale(0.5))
+	if along := centre.Dot(r.Dir); centre.Dot(centre)-float64(along*along) > float64(length*0.5)+float64(2*s.Radius*s.Radius)+1e-6 {
+		return never
+	}
 	across := func(v geom.Vec3) geom.Vec3 { return v.Sub(axis.Scale(v.Dot(axis) / length)) }
 
 	// Seen along its axis, the capsule's side is a ball.

@@ -38,7 +38,9 @@ type Meta struct {
 type Layout struct {
 	columns            []column
 	state, input       int
-	position, velocity int // first column, or -1
+	position, velocity int     // first column, or -1
+	step               float64 // of the position
+	rotations          []int   // first columns
 	smooth             uint64
 	context            [MaxColumns]int8 // a column's place in Row.sizes, or -1
 }
@@ -63,6 +65,13 @@ func NewLayout[S, I any](state *Schema[S], input *Schema[I]) (*Layout, error) {
 	case len(l.columns) > MaxColumns:
 		return nil, fmt.Errorf("state and input declare %d numbers; the limit is %d", l.state+l.input, MaxColumns-metaColumns)
 	}
+	for i := 0; i < l.state; i++ {
+		if l.columns[i].kind == kindRotation {
+			l.rotations = append(l.rotations, i)
+			i += 3
+		}
+	}
+	l.step = l.columns[l.position].step
 	var contexts int8
 	for i := range l.columns {
 		l.context[i] = -1
@@ -88,7 +97,7 @@ func (l *Layout) Input(values []int32) []int32 { return values[l.state : l.state
 
 // Meta reads a row's [Meta].
 func (l *Layout) Meta(values []int32) Meta {
-	meta := values[l.state+l.input:]
+	meta := values[len(values)-metaColumns:]
 	return Meta{PlayerID(meta[0]), Role(meta[1]), meta[2]}
 }
 
@@ -111,36 +120,33 @@ func (l *Layout) Conceal(values []int32, audience Audience) {
 }
 
 // Position reads a row's position in metres.
-func (l *Layout) Position(values []int32) geom.Vec3 { return l.vector(values, l.position) }
+func (l *Layout) Position(values []int32) geom.Vec3 { return vector(values[l.position:], l.step) }
 
 // Velocity reads a row's velocity, if the game declares one that every client is sent.
 func (l *Layout) Velocity(values []int32) (geom.Vec3, bool) {
 	if l.velocity < 0 || l.columns[l.velocity].audience != Everyone {
 		return geom.Vec3{}, false
 	}
-	return l.vector(values, l.velocity), true
+	return vector(values[l.velocity:], l.columns[l.velocity].step), true
 }
 
-func (l *Layout) vector(values []int32, at int) geom.Vec3 {
-	steps := geom.Vec3{X: float64(values[at]), Y: float64(values[at+1]), Z: float64(values[at+2])}
-	return steps.Scale(l.columns[at].step)
+func vector(steps []int32, step float64) geom.Vec3 {
+	return geom.Vec3{Z: float64(steps[2]), Y: float64(steps[1]), X: float64(steps[0])}.Scale(step)
 }
 
 // Blend writes the state a fraction t of the way from a to b, in steps. Whole numbers and flags
 // keep a's value, and angles and rotations go the short way.
 func (l *Layout) Blend(blended []float64, a, b []int32, t float64) {
-	for i := 0; i < l.state; i++ {
-		switch c := &l.columns[i]; {
-		case c.kind == kindRotation:
-			sign := facing(a[i:i+4], b[i:i+4])
-			for j := i; j < i+4; j++ {
-				blended[j] = float64(a[j]) + float64(float64(sign*b[j]-a[j])*t)
-			}
-			i += 3
-		case c.smooth():
-			blended[i] = float64(a[i]) + float64(float64(c.wrap(b[i]-a[i]))*t)
-		default:
-			blended[i] = float64(a[i])
+	blended, a, b = blended[:l.state], a[:l.state], b[:l.state]
+	for i, from := range a {
+		if blended[i] = float64(from); from != b[i] && l.smooth>>(i&63)&1 != 0 {
+			blended[i] += float64(float64(l.columns[i].wrap(b[i]-from)) * t)
+		}
+	}
+	for _, i := range l.rotations {
+		sign := facing(a[i:i+4], b[i:i+4])
+		for j := i; j < i+4; j++ {
+			blended[j] = float64(a[j]) + float64(float64(sign*b[j]-a[j])*t)
 		}
 	}
 }
@@ -178,11 +184,11 @@ func (l *Layout) Shift(blended, from, to []float64, weight float64) {
 // BlendedPosition reads a blended state's position in metres.
 func (l *Layout) BlendedPosition(blended []float64) geom.Vec3 {
 	at := l.position
-	return geom.Vec3{X: blended[at], Y: blended[at+1], Z: blended[at+2]}.Scale(l.columns[at].step)
+	return geom.Vec3{X: blended[at], Y: blended[at+1], Z: blended[at+2]}.Scale(l.step)
 }
 
 // SetBlendedPosition moves a blended state to a position in metres.
 func (l *Layout) SetBlendedPosition(blended []float64, p geom.Vec3) {
-	at, step := l.position, l.columns[l.position].step
+	at, step := l.position, l.step
 	blended[at], blended[at+1], blended[at+2] = p.X/step, p.Y/step, p.Z/step
 }
