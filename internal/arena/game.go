@@ -1,7 +1,9 @@
 package arena
 
 import (
+	"maps"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/hindsight/hindsight/internal/trace"
 	"github.com/hindsight/hindsight/pkg/geom"
@@ -43,7 +45,7 @@ func (o Options) Game() netcode.Game[State, Input] {
 	return netcode.Game[State, Input]{
 		State: (*State).fields, Input: (*Input).fields, Messages: []netcode.MessageKind{Named, Killed},
 		Step: m.step, Walls: walls, Hitboxes: Hitboxes, Reach: reach, Muzzle: Eye, Alive: (*State).Alive, Weapons: weapons,
-		Start: m.start, Join: m.join, Leave: m.leave, Rules: m.rules, Shot: m.shot, ViewRadius: o.ViewRadius,
+		Start: m.start, Join: m.join, Rejoin: m.introduce, Leave: m.leave, Rules: m.rules, Shot: m.shot, ViewRadius: o.ViewRadius,
 	}
 }
 
@@ -74,10 +76,14 @@ func (m *match) start(w *world) {
 
 // A name that cannot be queued leaves a label blank and nothing worse, so Send's errors are dropped.
 
-func (m *match) join(w *world, p netcode.Player) State {
-	for id, name := range m.players {
-		_ = Named.Send(w.To(p.ID), Name{int(id), name})
+func (m *match) introduce(w *world, to netcode.Player) {
+	for _, id := range slices.Sorted(maps.Keys(m.players)) {
+		_ = Named.Send(w.To(to.ID), Name{int(id), m.players[id]})
 	}
+}
+
+func (m *match) join(w *world, p netcode.Player) State {
+	m.introduce(w, p)
 	m.players[p.ID] = p.Name
 	_ = Named.Send(w.To(netcode.Everyone), Name{int(p.ID), p.Name})
 	return State{Kind: Player, Pos: m.freeSpot(w), Health: MaxHealth}

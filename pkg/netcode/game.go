@@ -44,6 +44,9 @@ type Game[S, I any] struct {
 	Start func(w *World[S])
 	// Join returns a new player's avatar. Without it players only watch.
 	Join func(w *World[S], p Player) S
+	// Rejoin is called when a player is back after losing their connection. Messages that were on
+	// their way then are lost, so this is the place to send again what they must know.
+	Rejoin func(w *World[S], p Player)
 	// Leave is called as a player goes, before the avatar is removed.
 	Leave func(w *World[S], p Player)
 	// Rules runs once a tick, after every Step.

@@ -104,6 +104,9 @@ func (s *Server[S, I]) Join(now time.Duration, hello wire.Hello) (wire.PlayerID,
 	if len(s.players) >= s.config.MaxPlayers {
 		return 0, ErrFull
 	}
+	if err := s.Joinable(); err != nil {
+		return 0, err
+	}
 	s.lastPlayer++
 	p := &player{Player: Player{s.lastPlayer, hello.Name}, readyAt: make([]wire.Instant, len(s.rules.Weapons))}
 	s.players = append(s.players, p)
@@ -126,6 +129,9 @@ func (s *Server[S, I]) Rejoin(now time.Duration, id wire.PlayerID, hello wire.He
 	}
 	s.judge.dismiss(p)
 	s.welcome(now, p, &hello)
+	if s.rules.Rejoin != nil {
+		s.rules.Rejoin(&s.world, p.Player)
+	}
 	return nil
 }
 
