@@ -2,7 +2,8 @@ package geom
 
 import "math"
 
-// SinCos is [math.Sincos] to within 1e-11, with the same result on every processor.
+// SinCos is [math.Sincos] with the same result on every processor. For angles up to ±10,000 the two
+// agree to within 1e-11.
 func SinCos(angle float64) (sin, cos float64) {
 	quarters := math.Round(angle / (math.Pi / 2))
 	x := angle - float64(quarters*(math.Pi/2))

@@ -234,7 +234,10 @@ func (d *Decoder) bytes(field string, limit int, accept func(byte) bool) []byte 
 	if err == nil && (n < 0 || n > limit) {
 		d.fail(field, fmt.Sprintf("longer than %d bytes", limit))
 	}
-	if !d.check(field, err, n <= d.reader.Len()) {
+	if n > d.reader.Len() {
+		err = io.ErrUnexpectedEOF
+	}
+	if !d.check(field, err, true) {
 		return nil
 	}
 	from := len(d.packet) - d.reader.Len()

@@ -154,7 +154,11 @@ func (f *Fields) Text(name string, p *string, limit int) {
 	if limit < 1 || limit > MaxMessage {
 		f.fail(name, fmt.Sprintf("the limit must be from 1 to %d bytes", MaxMessage))
 	}
-	f.texts = append(f.texts, textField{name, f.offsetOf(name, unsafe.Pointer(p)), limit})
+	text := textField{name, f.offsetOf(name, unsafe.Pointer(p)), limit}
+	if slices.ContainsFunc(f.texts, func(o textField) bool { return o.name == name || o.offset == text.offset }) {
+		f.fail(name, "it is declared twice")
+	}
+	f.texts = append(f.texts, text)
 }
 
 func (f *Fields) vector(kind columnKind, name string, p *geom.Vec3, limit, step float64) Field {
