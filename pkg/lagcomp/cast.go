@@ -60,7 +60,7 @@ func (c *Caster) Clear(from, to geom.Vec3) bool {
 // it does not look for the nearest target, as [Caster.Cast] does.
 func (c *Caster) Strike(ray *Ray, targets Targets, ignore int) Impact {
 	impact, first := c.trace(ray, targets, ignore, false)
-	if first <= impact.Distance {
+	if impact.Target >= 0 && first <= impact.Distance {
 		return Impact{Outcome: Hit, Reason: Struck, Target: impact.Target, Part: impact.Part, Distance: first}
 	}
 	if impact.Target >= 0 {

@@ -79,7 +79,7 @@ func (s *Shape) Intersect(r *Ray) (distance float64, ok bool) {
 	default:
 		distance = s.enterCapsule(r)
 	}
-	return distance, distance <= r.Range
+	return distance, distance <= r.Range && distance != never
 }
 
 var never = math.Inf(1)
@@ -143,7 +143,7 @@ func (s *Shape) enterBox(r *Ray) float64 {
 func (s *Shape) clearance(r *Ray) float64 {
 	if s.Radius == 0 {
 		// Distance to a convex shape has one minimum along a line, so thirds close in on it.
-		low, high := 0.0, r.Range
+		low, high := 0.0, min(r.Range, r.Origin.Dist(s.A)+s.A.Dist(s.B))
 		for high-low > 1e-3 {
 			if third := (high - low) / 3; s.Distance(r.At(low+third)) < s.Distance(r.At(high-third)) {
 				high -= third

@@ -34,6 +34,9 @@ func (g *Grid) Fill(points []geom.Vec3, radius float64) {
 
 // Near appends the indices of the points within the radius of centre, in no particular order.
 func (g *Grid) Near(found []int32, centre geom.Vec3) []int32 {
+	if len(g.points) == 0 {
+		return found
+	}
 	var visited [9]int
 	x, y := g.cell(centre)
 	for n := range visited {
