@@ -156,6 +156,8 @@ func (s *Server[S, I]) Leave(id wire.PlayerID) {
 	if avatar := s.avatar(id); avatar != nil {
 		avatar.removed, avatar.driver = true, nil
 	}
+	// Scratch space may still point at the player, and should not keep their tables alive.
+	p.link = link{}
 	s.players = slices.DeleteFunc(s.players, func(other *player) bool { return other == p })
 }
 
