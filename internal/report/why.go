@@ -24,7 +24,7 @@ var meanings = map[string]string{
 	"drift":            "the target was drawn too far off its path",
 	"muzzle_far":       "the muzzle was too far from the shooter",
 	"muzzle_blocked":   "the muzzle was through a wall",
-	"shooter_dead":     "the shooter was dead",
+	"shooter_dead":     "the shooter was dead, or had respawned",
 	"weapon_not_ready": "the weapon was not ready",
 	"shooter_left":     "the shooter had left",
 }
