@@ -206,7 +206,7 @@ func propertyProfile(r *rand.Rand) netsim.Profile {
 // disturb does one bad thing to one player, or to the server.
 func (g *propertyGame) disturb() {
 	r := g.random
-	switch p := g.players[r.IntN(len(g.players))]; r.IntN(8) {
+	switch p := g.players[r.IntN(len(g.players))]; r.IntN(9) {
 	case 0, 1:
 		p.Up.SetProfile(propertyProfile(r))
 		p.Down.SetProfile(propertyProfile(r))
@@ -223,6 +223,11 @@ func (g *propertyGame) disturb() {
 		p.SetSwitches(wire.Switches{NoInterpolation: r.IntN(3) == 0, NoCoasting: r.IntN(3) == 0})
 	case 7:
 		g.Stall(propertyUpTo(r, 600*time.Millisecond))
+	case 8:
+		// A detour, long enough that the render clock cannot slew to it.
+		p.Down.SetProfile(netsim.Profile{Delay: 400*time.Millisecond + propertyUpTo(r, time.Second)})
+		g.Run(propertyUpTo(r, 6*time.Second))
+		p.Down.SetProfile(propertyProfile(r))
 	}
 }
 
