@@ -2,7 +2,6 @@ package agones
 
 import (
 	"context"
-	"errors"
 	"sync"
 	"time"
 
@@ -22,16 +21,18 @@ type Game struct {
 	Fingerprint string
 	Healthy     func() bool
 	Players     func() int
-	// IdleLimit is how long an allocated server may be empty before its session is over.
+	// Stop is called once, when the server has been allocated and empty for IdleLimit.
+	Stop      func()
 	IdleLimit time.Duration
 }
 
-// Attend makes the game ready and reports its health, until the context ends. It calls over, once,
-// when the session has finished. Failed calls are retried, since the sidecar may start late or restart.
-func (s *Sidecar) Attend(ctx context.Context, game Game, log *zap.Logger, over func()) {
-	// Health has a loop of its own, so that a slow call elsewhere cannot make the pod look dead.
+// Attend makes the game ready and reports its health, in the background. Failed calls are retried,
+// since the sidecar may start late or restart. Call leave when the players have gone: it asks for
+// the pod to be deleted.
+func (s *Sidecar) Attend(game Game, log *zap.Logger) (leave func()) {
+	ctx, stop := context.WithCancel(context.Background())
 	var loops sync.WaitGroup
-	defer loops.Wait()
+	// Health has a loop of its own, so that a slow call elsewhere cannot make the pod look dead.
 	loops.Go(func() {
 		repeat(ctx, log, func() error {
 			if !game.Healthy() {
@@ -40,8 +41,19 @@ func (s *Sidecar) Attend(ctx context.Context, game Game, log *zap.Logger, over f
 			return s.post(ctx, "/health")
 		})
 	})
-	session := session{sidecar: s, game: game, log: log, over: sync.OnceFunc(over)}
-	repeat(ctx, log, func() error { return session.step(ctx) })
+	session := session{sidecar: s, game: game, log: log}
+	loops.Go(func() { repeat(ctx, log, func() error { return session.step(ctx) }) })
+	return func() {
+		stop()
+		loops.Wait()
+		if err := s.shutdown(); err != nil {
+			logFailure(log, err)
+		}
+	}
+}
+
+func logFailure(log *zap.Logger, err error) {
+	log.Warn("agones_failed", zap.String("detail", err.Error()))
 }
 
 // repeat calls step at every beat, and logs the first failure of each run of them.
@@ -51,7 +63,7 @@ func repeat(ctx context.Context, log *zap.Logger, step func() error) {
 	for failing := false; ; {
 		err := step()
 		if err != nil && !failing && ctx.Err() == nil {
-			log.Warn("agones_failed", zap.String("detail", err.Error()))
+			logFailure(log, err)
 		}
 		failing = err != nil
 		select {
@@ -66,11 +78,10 @@ type session struct {
 	sidecar *Sidecar
 	game    Game
 	log     *zap.Logger
-	over    func()
 
-	state      string
-	saidReady  bool
-	emptySince time.Time
+	state           string
+	saidReady, over bool
+	emptySince      time.Time
 }
 
 func (s *session) step(ctx context.Context) error {
@@ -92,8 +103,10 @@ func (s *session) step(ctx context.Context) error {
 		return s.sidecar.annotate(ctx, fingerprintKey, s.game.Fingerprint)
 	case s.state == "Allocated":
 		// Never ready again, which would hand the server to a second match.
-		if time.Since(s.emptySince) >= s.game.IdleLimit {
-			s.over()
+		if !s.over && time.Since(s.emptySince) >= s.game.IdleLimit {
+			s.over = true
+			s.log.Info("agones_idle", zap.Duration("for", s.game.IdleLimit))
+			s.game.Stop()
 		}
 	case s.state == "Ready" && !empty:
 		// Someone came without an allocation. Only an allocated server is safe from scaling down.
@@ -105,18 +118,12 @@ func (s *session) step(ctx context.Context) error {
 	return err
 }
 
-// Shutdown asks for the pod to be deleted. Call it when the players have gone.
-func (s *Sidecar) Shutdown(ctx context.Context) (err error) {
+func (s *Sidecar) shutdown() error {
 	defer s.client.CloseIdleConnections()
-	for range shutdownTries {
-		if err = s.post(ctx, "/shutdown"); err == nil {
-			return nil
+	for try := 1; ; try++ {
+		if err := s.post(context.Background(), "/shutdown"); err == nil || try == shutdownTries {
+			return err
 		}
-		select {
-		case <-ctx.Done():
-			return errors.Join(err, ctx.Err())
-		case <-time.After(beat / 4):
-		}
+		time.Sleep(beat / 4)
 	}
-	return err
 }

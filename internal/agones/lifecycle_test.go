@@ -1,7 +1,6 @@
 package agones
 
 import (
-	"context"
 	"net/http"
 	"net/http/httptest"
 	"sync/atomic"
@@ -23,6 +22,7 @@ type fleet struct {
 	logs          *observer.ObservedLogs
 	players, over atomic.Int32
 	stuck         atomic.Bool
+	leave         func()
 }
 
 func (f *fleet) RoundTrip(r *http.Request) (*http.Response, error) {
@@ -31,18 +31,18 @@ func (f *fleet) RoundTrip(r *http.Request) (*http.Response, error) {
 	return w.Result(), nil
 }
 
-func (f *fleet) sidecar() *Sidecar { return &Sidecar{"http://localhost", &http.Client{Transport: f}} }
-
 func inFleet(t *testing.T, before func(*agonestest.Pod), test func(*testing.T, *fleet)) {
 	synctest.Test(t, func(t *testing.T) {
 		core, logs := observer.New(zap.InfoLevel)
 		f := &fleet{logs: logs}
 		f.Lag = 3 * time.Second
 		f.Change(before)
-		go f.sidecar().Attend(t.Context(), Game{
-			Fingerprint: "abcd", IdleLimit: idleLimit,
+		sidecar := &Sidecar{"http://localhost", &http.Client{Transport: f}}
+		f.leave = sidecar.Attend(Game{
+			Fingerprint: "abcd", IdleLimit: idleLimit, Stop: func() { f.over.Add(1) },
 			Healthy: func() bool { return !f.stuck.Load() }, Players: func() int { return int(f.players.Load()) },
-		}, zap.New(core), func() { f.over.Add(1) })
+		}, zap.New(core))
+		defer f.leave()
 		time.Sleep(10*time.Second + beat/2)
 		test(t, f)
 	})
@@ -80,7 +80,7 @@ func TestASessionEndsOnlyWhenAllocatedAndEmpty(t *testing.T) {
 		expect := func(when string, wait time.Duration, want int32) {
 			time.Sleep(wait)
 			if got := f.over.Load(); got != want {
-				t.Fatalf("%s: over was called %d times", when, got)
+				t.Fatalf("%s: Stop was called %d times", when, got)
 			}
 		}
 		expect("waiting in the fleet", time.Hour, 0)
@@ -115,12 +115,12 @@ func TestARestartedServerStaysAllocated(t *testing.T) {
 func TestShutdownIsRetriedAndThenReported(t *testing.T) {
 	inFleet(t, scheduled, func(t *testing.T, f *fleet) {
 		f.Change(func(p *agonestest.Pod) { p.Down = true })
-		if f.sidecar().Shutdown(context.Background()) == nil {
-			t.Error("no error from a sidecar that is down")
+		if f.leave(); f.logs.FilterMessage("agones_failed").Len() == 0 {
+			t.Error("no warning of a sidecar that is down")
 		}
 		time.AfterFunc(beat/8, func() { f.Change(func(p *agonestest.Pod) { p.Down = false }) })
-		if err := f.sidecar().Shutdown(context.Background()); err != nil || f.Pod().State != "Shutdown" {
-			t.Errorf("%v, %+v", err, f.Pod())
+		if f.leave(); f.Pod().State != "Shutdown" {
+			t.Errorf("%+v", f.Pod())
 		}
 	})
 }

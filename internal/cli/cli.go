@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"regexp"
 	"runtime/debug"
 	"strconv"
 	"strings"
@@ -22,6 +23,9 @@ const (
 	exitFailure = 1
 	exitUsage   = 2
 )
+
+// joinToken finds a token that was given to the wrong flag, whose error would quote it.
+var joinToken = regexp.MustCompile(`eyJ[\w-]*\.[\w.-]*`)
 
 type usageError struct{ error }
 
@@ -59,7 +63,8 @@ func run[T any](name, description string, command *T) int {
 	if err == nil || ctx.Err() != nil && errors.Is(err, context.Canceled) {
 		return 0
 	}
-	fmt.Fprintf(os.Stderr, "%s: %s\n", name, Printable(strings.ReplaceAll(err.Error(), "\n", "; ")))
+	text := joinToken.ReplaceAllString(err.Error(), "[token]")
+	fmt.Fprintf(os.Stderr, "%s: %s\n", name, Printable(strings.ReplaceAll(text, "\n", "; ")))
 	if errors.As(err, new(usageError)) || errors.As(err, new(*transport.ConfigError)) {
 		return exitUsage
 	}

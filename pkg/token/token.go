@@ -1,6 +1,6 @@
 // Package token makes and checks join tokens: signed, expiring passes that name a player and a room.
 //
-// Whatever knows who the players are calls [Keys.Sign], and the game server calls [Keys.Verify] from
+// Whatever knows who the players are calls [Keys.Sign], and the game server makes [Keys.Admit]
 // its admission hook. A token is a JWT signed with HS256, so any language can make one; see
 // docs/tokens.md. No error from this package quotes a key or a token.
 package token

@@ -1,0 +1,24 @@
+package token
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/hindsight/hindsight/pkg/transport"
+)
+
+// Admit returns a hook for [transport.ServerConfig] that lets in only those with a good token, under
+// its name and into its room. See [Keys.Verify] for the audience.
+func (k Keys) Admit(audience string) func(*transport.Request) error {
+	return func(request *transport.Request) error {
+		claims, err := k.Verify(request.Token, audience, time.Now())
+		if err != nil {
+			return err
+		}
+		if request.Room != "" && request.Room != claims.Room {
+			return fmt.Errorf("the join token is for the room %q", claims.Room)
+		}
+		request.Name, request.Room = claims.Player, claims.Room
+		return nil
+	}
+}
