@@ -190,6 +190,8 @@ func (s *Server[S, I]) reserve(ctx context.Context, g *guest, request *Request) 
 func (s *Server[S, I]) free(st *seat) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	delete(s.secrets, st.secret)
-	s.seatsFrom.add(st.from, -1)
+	if s.secrets[st.secret] != nil {
+		delete(s.secrets, st.secret)
+		s.seatsFrom.add(st.from, -1)
+	}
 }

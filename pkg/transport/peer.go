@@ -138,6 +138,10 @@ func (p *peer) readDatagrams() {
 	for {
 		data, err := p.conn.ReceiveDatagram(context.Background())
 		if err != nil {
+			// A datagram that came with the close can lose the race to wake this goroutine.
+			data, err = p.conn.ReceiveDatagram(context.Background())
+		}
+		if err != nil {
 			return
 		}
 		now := time.Now()
