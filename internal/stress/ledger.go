@@ -132,7 +132,7 @@ func (l *ledger) latest() (s sample, count int) {
 
 // checkShots is called once the logs have ended. The bots all aim perfectly.
 func (l *ledger) checkShots(c *checks) {
-	missing, hits, misses, refused, worst := 0, 0, 0, 0, 0.0
+	missing, hits, misses, refused, worst := 0, 0, 0, map[string]int{}, 0.0
 	for _, key := range l.answered {
 		if _, logged := l.judged[key]; !logged {
 			missing++
@@ -145,7 +145,7 @@ func (l *ledger) checkShots(c *checks) {
 		}
 		switch fired := l.fired[key]; {
 		case shot.Verdict == "refused":
-			refused++
+			refused[shot.Reason]++
 		case shot.Verdict != "hit" || shot.Target != fired.Target:
 			misses++
 		default:
@@ -159,6 +159,6 @@ func (l *ledger) checkShots(c *checks) {
 	c.that(decided > 0 && decided == len(l.judged) && missing+l.twice+l.broken == 0, "one record a shot",
 		"%d received, %d logged, %d missing, %d twice, %d broken lines", decided, len(l.judged), missing, l.twice, l.broken)
 	c.that(hits > 0 && misses == 0 && worst < 0.001, "shots exact",
-		"%d hit what was aimed at, %d did not, %d refused; judged at most %.1f mm from where drawn", hits, misses, refused, worst*1000)
+		"%d hit what was aimed at, %d did not; judged at most %.1f mm from where drawn; refused: %v", hits, misses, worst*1000, refused)
 	c.that(l.final.PeakMB > 0 && l.final.PeakMB < memoryCapKiB>>10, "memory cap", "%.0f MB resident at the most", l.final.PeakMB)
 }

@@ -65,7 +65,7 @@ func live(ctx context.Context, config transport.ClientConfig, log *zap.Logger, r
 			pause(ctx, 20*time.Second)
 		}
 	}()
-	return bot.Squad{Kind: bot.Perfect, Count: 1, Client: config, Log: log, FrameRate: 20}.Run(ctx)
+	return bot.Squad{Kind: bot.Perfect, Count: 1, Client: config, Log: log, FrameRate: 30}.Run(ctx)
 }
 
 func (c *soakCommand) Run(ctx context.Context) error {

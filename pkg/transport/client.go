@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"os"
+	"sync"
 	"time"
 
 	"github.com/hindsight/hindsight/pkg/netcode"
@@ -98,7 +100,7 @@ func (l *link[S, I]) join(ctx context.Context) error {
 	spare := context.AfterFunc(ctx, func() { _ = control.SetDeadline(time.Now()) })
 	var welcome []byte
 	if _, err = control.Write(appendFrame(nil, l.core.Packets()[0].Data)); err == nil {
-		welcome, err = l.readFrame()
+		welcome, err = l.awaitWelcome(ctx)
 	}
 	if !spare() {
 		return ctx.Err()
@@ -117,6 +119,25 @@ func (l *link[S, I]) join(ctx context.Context) error {
 	}
 	l.start()
 	return nil
+}
+
+// awaitWelcome keeps sending padding, so that QUIC learns of a loss from the next acknowledgement
+// instead of backing off for seconds.
+func (l *link[S, I]) awaitWelcome(ctx context.Context) ([]byte, error) {
+	var padder sync.WaitGroup
+	defer padder.Wait()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	padder.Go(func() {
+		for sleep(ctx, 100*time.Millisecond) {
+			_, _ = l.control.Write(appendFrame(nil, nil))
+		}
+	})
+	welcome, err := l.readFrame()
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		err = &DisconnectError{Timeout, fmt.Sprintf("no welcome came within %v", idleTimeout)}
+	}
+	return welcome, err
 }
 
 // Update takes what has arrived, sends the input, and returns the frame to show; see

@@ -49,6 +49,9 @@ func (e *ConfigError) Error() string { return e.Err.Error() }
 func (e *ConfigError) Unwrap() error { return e.Err }
 
 func disconnect(err error) *DisconnectError {
+	if why, ok := errors.AsType[*DisconnectError](err); ok {
+		return why
+	}
 	if closed, ok := errors.AsType[*quic.ApplicationError](err); ok && closed.ErrorCode < quic.ApplicationErrorCode(len(closeCodes)) {
 		return &DisconnectError{closeCodes[closed.ErrorCode], printable(closed.ErrorMessage)}
 	}

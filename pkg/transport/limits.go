@@ -21,7 +21,7 @@ type Limits struct {
 	PacketRate  int // datagrams a second from one client: 400 + 4 × the tick rate
 	MessageRate int // reliable messages a second from one client: 500
 	ByteRate    int // their bytes a second: 128 KiB
-	Streams     int // reliable messages on their way from one client at once: 32
+	Streams     int // reliable messages on their way from one client at once: 16
 
 	Grace time.Duration // how long a lost player's place is kept: 15 s, or with a negative value not at all
 }
@@ -31,7 +31,7 @@ func (l Limits) resolve(tickRate int) (Limits, error) {
 	l.Handshakes, l.HandshakeTime = cmp.Or(l.Handshakes, 256), cmp.Or(l.HandshakeTime, 10*time.Second)
 	l.HandshakeRate, l.ValidateAbove = cmp.Or(l.HandshakeRate, 50), cmp.Or(l.ValidateAbove, 16)
 	l.PacketRate, l.MessageRate = cmp.Or(l.PacketRate, 400+4*tickRate), cmp.Or(l.MessageRate, 500)
-	l.ByteRate, l.Streams = cmp.Or(l.ByteRate, 128<<10), cmp.Or(l.Streams, 32)
+	l.ByteRate, l.Streams = cmp.Or(l.ByteRate, 128<<10), cmp.Or(l.Streams, 16)
 	l.Grace = cmp.Or(l.Grace, 15*time.Second)
 	if l.HandshakeTime < 0 || min(l.Connections, l.PerAddress, l.Rooms, l.Handshakes, l.HandshakeRate,
 		l.ValidateAbove, l.PacketRate, l.MessageRate, l.ByteRate, l.Streams) < 0 {

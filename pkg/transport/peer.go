@@ -2,6 +2,7 @@ package transport
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -25,6 +26,8 @@ const (
 	// long one may take to arrive once it has begun.
 	maxStreams    = 64
 	streamTimeout = 15 * time.Second
+	// Of those, maxLarge may be read past their first smallMessage bytes.
+	smallMessage, maxLarge = 1 << 10, 3
 
 	queuedDatagrams = 64  // the oldest is dropped for a new one
 	queuedMessages  = 256 // the stream is not read until there is room
@@ -221,7 +224,7 @@ func (p *peer) acceptMessages() {
 	if p.throttle != nil {
 		most = p.throttle.limits.Streams
 	}
-	places := make(chan struct{}, most)
+	places, large := make(chan struct{}, most), make(chan struct{}, maxLarge)
 	for {
 		stream, err := p.conn.AcceptUniStream(context.Background())
 		if err != nil {
@@ -231,7 +234,7 @@ func (p *peer) acceptMessages() {
 		p.readers.Add(1)
 		p.reading.Add(1)
 		p.workers.Go(func() {
-			p.readMessage(stream)
+			p.readMessage(stream, large)
 			<-places
 			p.reading.Add(-1)
 			p.closeIfAllSaid()
@@ -240,9 +243,18 @@ func (p *peer) acceptMessages() {
 	}
 }
 
-func (p *peer) readMessage(stream *quic.ReceiveStream) {
+func (p *peer) readMessage(stream *quic.ReceiveStream, large chan struct{}) {
 	_ = stream.SetReadDeadline(time.Now().Add(streamTimeout))
-	switch data, err := io.ReadAll(io.LimitReader(stream, wire.MaxMessage+1)); {
+	data, err := io.ReadAll(io.LimitReader(stream, smallMessage))
+	if len(data) == smallMessage && err == nil {
+		// Large messages take turns, or a peer could hold the largest size in every stream. Those that
+		// wait stay within QUIC's window.
+		large <- struct{}{}
+		defer func() { <-large }()
+		_ = stream.SetReadDeadline(time.Now().Add(streamTimeout))
+		data, err = readRest(stream, data)
+	}
+	switch {
 	case len(data) > wire.MaxMessage:
 		p.readFailed(errTooLong)
 	case err != nil:
@@ -250,6 +262,16 @@ func (p *peer) readMessage(stream *quic.ReceiveStream) {
 	case decodeGoodbye(data) == nil || p.streamGoodbye.Swap(true):
 		p.deliver(data)
 	}
+}
+
+// readRest reads to the end of a stream, or to one byte more than a message may have.
+func readRest(stream io.Reader, begun []byte) ([]byte, error) {
+	data := make([]byte, wire.MaxMessage+1)
+	n, err := io.ReadFull(stream, data[copy(data, begun):])
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		err = nil
+	}
+	return bytes.Clone(data[:len(begun)+n]), err
 }
 
 func (p *peer) readFailed(err error) {

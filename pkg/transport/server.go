@@ -111,6 +111,9 @@ func Listen[S, I any](newGame func() netcode.Game[S, I], config ServerConfig) (*
 	settings := quicConfig()
 	// QUIC gives a whole handshake twice its idle time.
 	settings.HandshakeIdleTimeout, settings.MaxIncomingUniStreams = limits.HandshakeTime/2, int64(limits.Streams)
+	// What a client can leave unread in the server's memory.
+	settings.InitialStreamReceiveWindow, settings.MaxStreamReceiveWindow = 32<<10, 32<<10
+	settings.InitialConnectionReceiveWindow, settings.MaxConnectionReceiveWindow = 64<<10, 64<<10
 	s.listener, err = s.transport.Listen(&tls.Config{Certificates: []tls.Certificate{cert}, NextProtos: []string{alpn}}, settings)
 	if err != nil {
 		return nil, errors.Join(err, s.socket.Close())

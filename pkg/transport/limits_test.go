@@ -1,0 +1,201 @@
+package transport
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net"
+	"net/netip"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/quic-go/quic-go"
+
+	"github.com/hindsight/hindsight/pkg/geom"
+	"github.com/hindsight/hindsight/pkg/netcode"
+	"github.com/hindsight/hindsight/pkg/wire"
+)
+
+func (l *lab) from(host string) ClientConfig { return ClientConfig{Conn: l.socketAt(host, near)} }
+
+// bare completes a QUIC handshake and no more.
+func (l *lab) bare(socket net.PacketConn) (*quic.Conn, error) {
+	line := &quic.Transport{Conn: socket}
+	l.Cleanup(func() { _ = line.Close() })
+	return line.Dial(l.Context(), l.Addr(), &tls.Config{InsecureSkipVerify: true, NextProtos: []string{alpn}}, quicConfig())
+}
+
+func TestEachCapacityRefusesQuicklyWithItsReason(t *testing.T) {
+	inLab(t, func(l *lab) {
+		l.start(ServerConfig{Limits: Limits{Connections: 4, PerAddress: 3, Rooms: 2}, Match: netcode.ServerConfig{MaxPlayers: 2}})
+		first := l.join(inRoom("a"))
+		l.join(inRoom("a"))
+		l.wantRefused(inRoom("a"), RoomFull, "the match is full; try again later or join another room")
+		l.wantRefused(inRoom("b"), TooManyRooms, "limit of 2 rooms")
+		l.join(ClientConfig{})
+		l.wantRefused(ClientConfig{}, AddressFull, "limit of 3 players")
+		l.join(l.from("10.0.0.3"))
+		l.wantRefused(l.from("10.0.0.4"), ServerFull, "the server is full, with 4 players; try again later")
+		first.Close()
+		l.play(time.Second)
+		l.join(inRoom("a"))
+	})
+}
+
+func TestAnAddressIsAnIPv4HostOrAnIPv6Network(t *testing.T) {
+	of := func(addr string) netip.Prefix { return origin(net.UDPAddrFromAddrPort(netip.MustParseAddrPort(addr))) }
+	equal(t, "one /64", of("[2001:db8::1]:1"), of("[2001:db8::2]:2"))
+	equal(t, "mapped", of("[::ffff:192.0.2.1]:1"), of("192.0.2.1:2"))
+	equal(t, "neighbours", of("192.0.2.1:1") == of("192.0.2.2:1") || of("[2001:db8::1]:1") == of("[2001:db8:0:1::1]:1"), false)
+}
+
+func TestSilentConnectionsAreBoundedAndTimeOut(t *testing.T) {
+	inLab(t, func(l *lab) {
+		l.start(ServerConfig{Limits: Limits{Handshakes: 8, HandshakeTime: 3 * time.Second}})
+		var silent *quic.Conn
+		for n := range 8 {
+			var err error
+			if silent, err = l.bare(l.socketAt(fmt.Sprint("10.0.1.", n/2), near)); err != nil {
+				l.Fatal(err)
+			}
+			if n == 1 {
+				l.wantRefused(l.from("10.0.1.0"), TooManyHandshakes, "too many handshakes")
+				l.join(ClientConfig{})
+			}
+		}
+		l.wantRefused(ClientConfig{}, TooManyHandshakes, "too many handshakes")
+		l.play(3100 * time.Millisecond)
+		l.wantEnd(disconnect(context.Cause(silent.Context())), Rejected, "no hello came within 3s")
+		equal(l, "logged", l.logged("rejected", string(NoHello)), 8)
+		l.join(ClientConfig{})
+	})
+}
+
+func TestAddressesAreValidatedOnlyUnderLoad(t *testing.T) {
+	inLab(t, func(l *lab) {
+		l.start(ServerConfig{Limits: Limits{ValidateAbove: 4}})
+		l.join(ClientConfig{})
+		equal(l, "validations when idle", l.Stats().Validations, 0)
+		// To the server, a host that hears nothing is the same as a forged address.
+		for n := range 20 {
+			deaf := l.socketAt(fmt.Sprint("10.0.1.", n), near)
+			deaf.SetFilter(func(_ []byte, outgoing bool) bool { return outgoing })
+			go func() { _, _ = l.bare(deaf) }()
+		}
+		l.play(time.Second)
+		equal(l, "connections", l.Stats().Connections, 1+4)
+		before := l.Stats().Validations
+		l.join(ClientConfig{})
+		equal(l, "the honest newcomer was validated", l.Stats().Validations > before, true)
+		l.play(11 * time.Second)
+		equal(l, "connections later", l.Stats().Connections, 2)
+	})
+}
+
+func TestAFloodOfHandshakesIsRefusedAndItsLogIsBounded(t *testing.T) {
+	inLab(t, func(l *lab) {
+		l.start(ServerConfig{Limits: Limits{PerAddress: 1, HandshakeRate: 1}})
+		for range 120 {
+			if p, err := l.dial(ClientConfig{}); err == nil {
+				p.Close()
+			}
+		}
+		l.join(l.from("10.0.0.3"))
+		l.stop()
+		counted, logged := l.Stats().Rejections[TooManyHandshakes], l.logged("rejected", string(TooManyHandshakes))
+		if counted < 110 || logged > 60 {
+			l.Errorf("%d refusals were counted and %d logged", counted, logged)
+		}
+		for _, record := range l.logs.FilterMessage("rejected_more").All() {
+			if fields := record.ContextMap(); fields["reason"] == string(TooManyHandshakes) {
+				logged += int(fields["count"].(int64))
+			}
+		}
+		equal(l, "refusals that the log accounts for", logged, counted)
+	})
+}
+
+func TestAnotherVersionOrGameOrAnOddNameIsToldWhy(t *testing.T) {
+	inLab(t, func(l *lab) {
+		l.alter = func(game *netcode.Game[walker, stride]) { game.Messages = nil }
+		l.start(ServerConfig{})
+		l.wantRefused(ClientConfig{}, OtherGame, "another version of the game")
+		l.wantRefused(inRoom("\x1b[2J"), BadHello, "printable")
+
+		conn, err := l.bare(l.socketAt("10.0.0.2", near))
+		if err != nil {
+			l.Fatal(err)
+		}
+		control, _ := conn.OpenStream()
+		hello := new(wire.Encoder).Hello(&wire.Hello{})
+		hello[2]++ // after the array's header and the kind
+		_, _ = control.Write(appendFrame(nil, hello))
+		answer, _ := newPeer(conn, control, nil).readFrame()
+		l.wantEnd(decodeGoodbye(answer), Rejected, "update the older one")
+		equal(l, "logged", l.logged("rejected", string(OtherVersion)), 1)
+	})
+}
+
+func TestTheBusiestHonestClientIsNotThrottled(t *testing.T) {
+	inLab(t, func(l *lab) {
+		l.start(ServerConfig{Match: netcode.ServerConfig{TickRate: 128}})
+		p := l.join(ClientConfig{Conn: l.socketAt("10.0.0.2", profile(l, "mobile"))})
+		for n := range 2500 {
+			time.Sleep(2 * time.Millisecond)
+			frame, err := p.Update(stride{East: n%2 == 0})
+			equal(l, "error", err, nil)
+			if n%20 == 0 {
+				_, _ = frame.Shoot(geom.Vec3{X: 1})
+			}
+		}
+		l.wantImpaired(p)
+		l.stop()
+		stats := l.Stats()
+		equal(l, "it was shooting", stats.Misses > 50, true)
+		equal(l, "throttled and bad packets", stats.ThrottledPackets+stats.BadPackets, 0)
+	})
+}
+
+func TestMessagesPastTheRateAreHeldBackNotLost(t *testing.T) {
+	inLab(t, func(l *lab) {
+		l.start(ServerConfig{Limits: Limits{MessageRate: 50}})
+		p := l.join(ClientConfig{})
+		for n := range 100 {
+			l.send(p, inOrder, note{N: n})
+			l.send(p, anyOrder, note{N: n})
+		}
+		l.play(time.Second)
+		if got := len(l.inbox(inOrder)) + len(l.inbox(anyOrder)); got > 100 {
+			l.Errorf("%d messages were taken in the first second", got)
+		}
+		l.play(3 * time.Second)
+		l.wantEach(100, l.inbox(inOrder), l.inbox(anyOrder))
+		equal(l, "throttled records", l.logged("throttled", ""), 1)
+	})
+}
+
+func TestAClientThatSendsButNeverAcknowledgesIsCutOff(t *testing.T) {
+	inLab(t, func(l *lab) {
+		l.start(ServerConfig{Limits: Limits{Grace: -1}})
+		p := l.join(ClientConfig{})
+		l.play(time.Second)
+		p.socket.SetFilter(func(_ []byte, outgoing bool) bool { return outgoing })
+		l.await("the cut", 30*time.Second, func() bool { return l.Stats().Players == 0 })
+		equal(l, "late ticks", l.Stats().LateTicks, 0)
+	})
+}
+
+func TestAContradictoryConfigIsRefused(t *testing.T) {
+	for words, config := range map[string]ServerConfig{
+		"limits":    {Limits: Limits{Rooms: -1}},
+		"drain":     {Drain: -1},
+		"together":  {CertFile: "cert.pem"},
+		"tick rate": {Match: netcode.ServerConfig{TickRate: 1}},
+	} {
+		if _, err := Listen(walkers, config); !errors.As(err, new(*ConfigError)) || !strings.Contains(err.Error(), words) {
+			t.Errorf("got %v, want a config error about %s", err, words)
+		}
+	}
+}
