@@ -6,6 +6,7 @@ package eventlog
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -27,25 +28,31 @@ const (
 type Log struct {
 	*zap.Logger
 
-	out        io.Writer
 	stop, done chan struct{}
 	closing    sync.Once
 
-	mu                sync.Mutex
-	buffer            []byte
-	dropped, reported int
-	err               error
+	// These belong to the goroutine that writes.
+	out      io.Writer
+	encoder  zapcore.Encoder
+	torn     bool // the output ends in the middle of a record
+	reported int
+	err      error
+
+	mu      sync.Mutex
+	buffer  []byte
+	dropped int
+	closed  bool
 }
 
 // New starts a log that writes to out.
 func New(out io.Writer) *Log {
 	l := &Log{out: out, stop: make(chan struct{}), done: make(chan struct{})}
-	encoder := zapcore.NewJSONEncoder(zapcore.EncoderConfig{
+	l.encoder = zapcore.NewJSONEncoder(zapcore.EncoderConfig{
 		TimeKey: "ts", LevelKey: "level", MessageKey: "msg",
 		EncodeLevel: zapcore.LowercaseLevelEncoder, EncodeDuration: zapcore.StringDurationEncoder,
 		EncodeTime: zapcore.TimeEncoderOfLayout("2006-01-02T15:04:05.000Z07:00"),
 	})
-	l.Logger = zap.New(zapcore.NewCore(encoder, zapcore.AddSync((*sink)(l)), zap.InfoLevel))
+	l.Logger = zap.New(zapcore.NewCore(l.encoder.Clone(), zapcore.AddSync((*sink)(l)), zap.InfoLevel))
 	go l.run()
 	return l
 }
@@ -55,7 +62,7 @@ type sink Log
 func (s *sink) Write(record []byte) (int, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if len(s.buffer)+len(record) > maxBuffered {
+	if s.closed || len(s.buffer)+len(record) > maxBuffered {
 		s.dropped++
 	} else {
 		s.buffer = append(s.buffer, record...)
@@ -78,10 +85,8 @@ func (l *Log) Close() error {
 	case <-time.After(closeWait):
 		return errors.New("the log's output is blocked, and its last records were not written")
 	}
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.err != nil {
-		return fmt.Errorf("%d log records were lost: %w", l.dropped, l.err)
+	if dropped := l.Dropped(); dropped > 0 {
+		return fmt.Errorf("%d log records were lost: %w", dropped, cmp.Or(l.err, errors.New("the output was too slow")))
 	}
 	return nil
 }
@@ -90,8 +95,7 @@ func (l *Log) run() {
 	defer close(l.done)
 	ticker := time.NewTicker(flushEvery)
 	defer ticker.Stop()
-	var spare []byte
-	torn := false
+	var records []byte
 	for stopping := false; !stopping; {
 		select {
 		case <-ticker.C:
@@ -99,53 +103,54 @@ func (l *Log) run() {
 			stopping = true
 		}
 		l.mu.Lock()
-		spare, l.buffer = l.buffer, spare[:0]
+		records, l.buffer, l.closed = l.buffer, records[:0], stopping
 		l.mu.Unlock()
-		torn = l.write(spare, torn)
-		if !torn && l.reportDropped() && stopping {
-			l.write(l.take(), false)
+		if lost := l.write(records); lost > 0 {
+			l.mu.Lock()
+			l.dropped += lost
+			l.mu.Unlock()
+		} else {
+			l.reportDropped()
 		}
 	}
 }
 
-func (l *Log) take() []byte {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	records := l.buffer
-	l.buffer = nil
-	return records
-}
-
-// write reports whether it failed, which may leave the output in the middle of a record.
-func (l *Log) write(records []byte, torn bool) bool {
+// write returns how many of the records it could not write.
+func (l *Log) write(records []byte) (lost int) {
 	if len(records) == 0 {
-		return torn
+		return 0
 	}
-	if torn {
-		records = append([]byte{'\n'}, records...)
+	if l.torn {
+		if _, err := l.out.Write([]byte{'\n'}); err != nil {
+			return bytes.Count(records, []byte{'\n'})
+		}
+		l.torn = false
 	}
 	n, err := l.out.Write(records)
 	if err == nil {
-		return false
+		return 0
 	}
-	lost := bytes.Count(records[n:], []byte{'\n'})
-	if torn && n == 0 {
-		lost--
+	l.err, l.torn = err, n > 0 && records[n-1] != '\n'
+	lost = bytes.Count(records[n:], []byte{'\n'})
+	if l.torn && records[n] == '\n' {
+		lost-- // it lacks only its line's end, which the next write adds
 	}
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	// Nothing can be reported until a write works again, so the count waits for that.
-	l.dropped, l.err = l.dropped+lost, err
-	return true
+	return lost
 }
 
-func (l *Log) reportDropped() bool {
-	l.mu.Lock()
-	records := l.dropped - l.reported
-	l.reported = l.dropped
-	l.mu.Unlock()
-	if records > 0 {
-		l.Warn("log_dropped", zap.Int("records", records))
+// reportDropped goes round the buffer, which may be full, and is repeated until a write works.
+func (l *Log) reportDropped() {
+	dropped := l.Dropped()
+	if dropped == l.reported {
+		return
 	}
-	return records > 0
+	entry := zapcore.Entry{Level: zap.WarnLevel, Time: time.Now(), Message: "log_dropped"}
+	record, err := l.encoder.EncodeEntry(entry, []zap.Field{zap.Int("records", dropped-l.reported)})
+	if err != nil {
+		return
+	}
+	defer record.Free()
+	if l.write(record.Bytes()) == 0 {
+		l.reported = dropped
+	}
 }

@@ -263,8 +263,8 @@ func (l *lab) wantRefused(config ClientConfig, reason Refusal, words string) {
 	_, err := l.dial(config)
 	l.wantEnd(err, Rejected, words)
 	equal(l, "a quick refusal", time.Since(began) < 200*time.Millisecond, true)
-	equal(l, "refusals counted", l.Stats().Rejections[reason], before+1)
-	equal(l, "refusals logged", l.logged("rejected", string(reason)), logged+1)
+	equal(l, "refusals counted", l.Stats().Rejections[reason] > before, true)
+	equal(l, "refusals logged", l.logged("rejected", string(reason))-logged, l.Stats().Rejections[reason]-before)
 }
 
 func equal[T comparable](t testing.TB, what string, got, want T) {

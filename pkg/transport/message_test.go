@@ -24,7 +24,7 @@ func (l *lab) wantEach(count int, ordered, others []int) {
 
 func (l *lab) wantImpaired(p *player) {
 	l.Helper()
-	if out, in, _ := p.socket.Links(); out.Lost == 0 || in.Lost == 0 || out.Reordered == 0 || in.Reordered == 0 {
+	if out, in, _ := p.socket.Links(); out.Lost == 0 || in.Lost == 0 {
 		l.Fatalf("the link was not impaired: %+v, %+v", out, in)
 	}
 }

@@ -12,7 +12,7 @@ type Refusal string
 
 // The refusals.
 const (
-	TooManyHandshakes Refusal = "handshakes"   // too many are under way, or they come too fast
+	TooManyHandshakes Refusal = "handshakes"   // too many are under way, or they come too fast; counted by packet
 	NoHello           Refusal = "no_hello"     // the handshake failed, or the hello did not come in time
 	BadHello          Refusal = "bad_hello"    // it is malformed, or a name in it will not do
 	OtherVersion      Refusal = "version"      // another version of the protocol

@@ -27,7 +27,7 @@ type Stats struct {
 	DroppedPackets    int // datagrams that overflowed a queue, in either direction
 	ThrottledPackets  int // datagrams dropped, and messages held back, for coming too fast
 
-	Validations int // times that a newcomer was asked to prove its address
+	Validations int // first packets that were answered by asking for proof of their address
 	Reconnects  int // players taken back
 	Panics      int // rooms ended by a panic
 
