@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
+	"slices"
 	"sync"
 	"time"
 
@@ -72,6 +73,10 @@ func (s Squad) play(ctx context.Context, client *transport.Client[arena.State, a
 		}
 		frame, err := client.Update(mind.Input)
 		log.Frame(frame)
+		if slices.Contains(frame.Notices, transport.JoinedAfresh) {
+			// Its plans are in the time of a match that may be gone.
+			mind = New(s.Kind, rand.Uint64())
+		}
 		if over := time.Since(started) - s.Duration; s.Duration > 0 && over > 0 {
 			if mind.Every = 0; client.Stats().OpenShots == 0 {
 				return nil
@@ -84,6 +89,9 @@ func (s Squad) play(ctx context.Context, client *transport.Client[arena.State, a
 			return nil
 		} else if err != nil {
 			return err
+		}
+		if client.Redialling() {
+			continue
 		}
 		if shot, fired := mind.Play(frame); fired {
 			log.Fired(shot.Number, frame.Time, frame.Muzzle, zap.Uint64("target", uint64(shot.Target)), eventlog.Vec3("drawn_pos", shot.Drawn))

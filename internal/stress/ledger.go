@@ -160,5 +160,8 @@ func (l *ledger) checkShots(c *checks) {
 		"%d received, %d logged, %d missing, %d twice, %d broken lines", decided, len(l.judged), missing, l.twice, l.broken)
 	c.that(hits > 0 && misses == 0 && worst < 0.001, "shots exact",
 		"%d hit what was aimed at, %d did not; judged at most %.1f mm from where drawn; refused: %v", hits, misses, worst*1000, refused)
+}
+
+func (l *ledger) checkMemory(c *checks) {
 	c.that(l.final.PeakMB > 0 && l.final.PeakMB < memoryCapKiB>>10, "memory cap", "%.0f MB resident at the most", l.final.PeakMB)
 }

@@ -70,6 +70,7 @@ func (c *misbehaveCommand) Run(ctx context.Context) error {
 	delete(records.reasons["127.0.0.1"], "quit: ")
 	found.that(len(records.reasons["127.0.0.1"]) == 0, "honest bots", "%d played; refused, throttled or cut off: %v", c.Bots, records.reasons["127.0.0.1"])
 	records.checkShots(&found)
+	records.checkMemory(&found)
 	final := records.final
 	late := float64(final.LateTicks+final.SkippedTicks) / float64(final.Ticks+final.SkippedTicks)
 	found.that(late < 0.01, "late ticks", "%.2f%%: %d late and %d skipped of %d, in all rooms", 100*late, final.LateTicks, final.SkippedTicks, final.Ticks)

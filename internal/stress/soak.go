@@ -114,7 +114,7 @@ func (c *soakCommand) Run(ctx context.Context) error {
 	stop()
 	bots.Wait()
 	// Long enough for the last killed bot to time out and for its place to be given up.
-	pause(ctx, 35*time.Second)
+	pause(ctx, 45*time.Second)
 	after, _ := records.latest()
 	if err := errors.Join(log.Close(), stopServer(), relay.Close(), ctx.Err()); err != nil {
 		return err
@@ -135,6 +135,7 @@ func (c *soakCommand) Run(ctx context.Context) error {
 	found.that(after.Goroutines <= before.Goroutines && after.Players+after.Connections == 0 && after.Rooms == 1, "nothing left over",
 		"%d goroutines before and %d after; %d players, %d connections, %d room", before.Goroutines, after.Goroutines, after.Players, after.Connections, after.Rooms)
 	records.checkShots(&found)
+	records.checkMemory(&found)
 	return found.err()
 }
 
