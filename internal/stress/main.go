@@ -28,7 +28,7 @@ func (c *checks) that(ok bool, name, format string, values ...any) {
 	if !ok {
 		mark, c.failed = "FAIL", append(c.failed, name)
 	}
-	fmt.Printf("%-4s  %-20s  %s\n", mark, name, fmt.Sprintf(format, values...))
+	fmt.Printf("%-4s  %-21s  %s\n", mark, name, fmt.Sprintf(format, values...))
 }
 
 func (c *checks) err() error {

@@ -43,7 +43,7 @@ func TestEachMisbehaviourIsStoppedWithAReasonWhileABotPlaysOn(t *testing.T) {
 			})
 		}
 		honest := transport.ClientConfig{Server: server.Addr().String(), Fingerprint: server.Fingerprint(), Conn: network.Listen("127.0.0.1:1000", near)}
-		if err := (bot.Squad{Kind: bot.Perfect, Count: 1, Client: honest, Log: log.Logger, Duration: 30 * time.Second, FrameRate: 30}).Run(ctx); err != nil {
+		if err := (bot.Squad{Kind: bot.Perfect, Count: 1, Client: honest, Log: log.Logger, Duration: 36 * time.Second, FrameRate: 30}).Run(ctx); err != nil {
 			t.Error(err)
 		}
 		stop()

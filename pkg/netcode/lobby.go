@@ -45,7 +45,7 @@ func (w *World[S]) Begun() bool { return w.lobby.begun }
 // Reopen goes back to waiting, with nobody ready, as after a round. So does a match that everyone has left.
 func (w *World[S]) Reopen() { w.lobby = lobbyState{} }
 
-// Joinable returns [ErrBegun] if the match takes no newcomers now. A transport asks before [Server.Join].
+// Joinable returns [ErrBegun] if the match takes no newcomers now.
 func (s *Server[S, I]) Joinable() error {
 	if s.rules.Lobby.Closed && s.world.lobby.begun {
 		return ErrBegun

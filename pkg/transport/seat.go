@@ -58,11 +58,8 @@ func (r *room[S, I]) join(g *guest) *rejection {
 		return r.rejoin(g)
 	}
 	hello.Name, hello.Resume = st.name, []byte(st.secret)
-	err := r.match.Joinable()
-	if err == nil {
-		st.id, err = r.match.Join(time.Since(r.epoch), hello)
-	}
-	if err != nil {
+	var err error
+	if st.id, err = r.match.Join(time.Since(r.epoch), hello); err != nil {
 		return refusalOf(err)
 	}
 	r.seats[st.id] = st
