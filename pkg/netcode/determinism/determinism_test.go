@@ -77,8 +77,8 @@ func TestNoiseIsSmoothWhereDrawsAreNot(t *testing.T) {
 	var noiseStep, drawStep, highest Fixed
 	lowest, r := One, Seed(3)
 	for x := -20 * One; x < 20*One; x += One / 64 {
-		here := Noise(3, x, x/3)
-		noiseStep, drawStep = max(noiseStep, Noise(3, x+One/64, x/3+One/64)-here), max(drawStep, r.Fixed()-r.Fixed())
+		here, draw := Noise(3, x, x/3), r.Fixed()
+		noiseStep, drawStep = max(noiseStep, Noise(3, x+One/64, x/3+One/64)-here), max(drawStep, r.Fixed()-draw)
 		lowest, highest = min(lowest, here), max(highest, here)
 	}
 	if noiseStep > One/20 || drawStep < One/2 || lowest < 0 || highest >= One || highest-lowest < One/2 {

@@ -36,7 +36,8 @@ func ExampleNoise() {
 
 func ExampleDigest() {
 	state := func(health int64, x float64) determinism.Digest { return determinism.Digest(0).Add(health).AddFloat(x) }
-	fmt.Println(state(100, 0.3) == state(100, 0.3), state(100, 0.3) == state(100, 0.30000000000000004))
+	ours := state(100, 0.3)
+	fmt.Println(ours == state(100, 0.3), ours == state(100, 0.30000000000000004))
 	// Output: true false
 }
 
