@@ -65,7 +65,7 @@ type limits struct {
 	PacketRate    *count         `placeholder:"N" help:"Datagrams a second from one client (400 + 4 × the tick rate)."`
 	MessageRate   *count         `placeholder:"N" help:"Reliable messages a second from one client (500)."`
 	ByteRate      *count         `placeholder:"N" help:"Their bytes a second (131072)."`
-	MaxStreams    *count         `placeholder:"N" help:"Reliable messages on their way from one client at once (32)."`
+	MaxStreams    *count         `placeholder:"N" help:"Reliable messages on their way from one client at once (16)."`
 	Grace         *time.Duration `placeholder:"D" help:"How long a lost player's place is kept (15s); 0s for not at all."`
 }
 
