@@ -6,6 +6,10 @@
 // A client calls [Dial], then [Client.Update] once a frame, and [Client.Close] at the end. It
 // verifies the server's certificate unless told otherwise.
 //
+// [ServerConfig.Admit] decides who may join, and [Limits] how much each may take. With
+// [ClientConfig.Reconnect] a client that loses its link takes its player back. docs/rooms.md and
+// docs/limits.md have the details.
+//
 // Snapshots and inputs travel as datagrams. The handshake, verdicts and ordered messages share one
 // stream, and each other reliable message has its own.
 package transport

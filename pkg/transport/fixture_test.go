@@ -240,6 +240,13 @@ func (l *lab) inbox(kind *netcode.Message[note]) []int {
 	return slices.Clone(l.received[kind])
 }
 
+// guest is for a command to call, since that runs on the default room's goroutine.
+func (l *lab) guest(of netcode.Player) *guest {
+	l.Server.mu.Lock()
+	defer l.Server.mu.Unlock()
+	return l.rooms[defaultRoom].seats[of.ID].guest
+}
+
 // logged counts the records with a message and, unless it is empty, a reason.
 func (l *lab) logged(msg, reason string) int {
 	records := l.logs.FilterMessage(msg)

@@ -33,6 +33,7 @@ type guest struct {
 	streamedAt  time.Duration // when the streams last moved, or had nothing to send
 	streamMark  time.Time
 	reviewedAt  time.Duration
+	snapshots   int // sent
 	counted     usage
 	quietBefore time.Duration // when its throttling may next be logged
 }
@@ -58,7 +59,7 @@ func (g *guest) dismiss(cause Cause, detail string) {
 }
 
 // usage is what a connection has carried.
-type usage struct{ bytesIn, bytesOut, packetsIn, packetsOut, lost, dropped, throttled int }
+type usage struct{ bytesIn, bytesOut, packetsIn, snapshots, lost, dropped, throttled int }
 
 func (u usage) addTo(s *Stats) {
 	s.BytesIn += u.bytesIn
@@ -71,13 +72,13 @@ func (u usage) addTo(s *Stats) {
 func (g *guest) measure() usage {
 	stats, before := g.conn.ConnectionStats(), g.counted
 	now := usage{
-		int(stats.BytesReceived), int(stats.BytesSent), int(stats.PacketsReceived), int(stats.PacketsSent),
+		int(stats.BytesReceived), int(stats.BytesSent), int(stats.PacketsReceived), g.snapshots,
 		// The count falls when a packet that was given up turns out to have arrived.
 		max(int(stats.PacketsLost), before.lost), int(g.dropped.Load()), int(g.throttle.count.Load()),
 	}
 	g.counted = now
 	return usage{
-		now.bytesIn - before.bytesIn, now.bytesOut - before.bytesOut, now.packetsIn - before.packetsIn, now.packetsOut - before.packetsOut,
+		now.bytesIn - before.bytesIn, now.bytesOut - before.bytesOut, now.packetsIn - before.packetsIn, now.snapshots - before.snapshots,
 		now.lost - before.lost, now.dropped - before.dropped, now.throttled - before.throttled,
 	}
 }
@@ -119,7 +120,8 @@ func (r *room[S, I]) review(now time.Duration) {
 			r.log.Warn("throttled", zap.String("player", st.name), zap.String("detail", g.throttle.explain()))
 		}
 		if observe := r.server.config.Observer.Link; observe != nil {
-			observe(r.match.RTT(st.id), min(float64(used.lost)/float64(max(used.packetsOut, 1)), 1))
+			// Bare acknowledgements are never counted as lost, so they are not counted as sent either.
+			observe(r.match.RTT(st.id), min(float64(used.lost)/float64(max(used.snapshots, 1)), 1))
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"math"
 	"net"
 	"net/netip"
 	"strings"
@@ -176,14 +177,31 @@ func TestMessagesPastTheRateAreHeldBackNotLost(t *testing.T) {
 	})
 }
 
-func TestAClientThatSendsButNeverAcknowledgesIsCutOff(t *testing.T) {
+func TestAClientWhoseSnapshotsCannotLeaveIsCutOff(t *testing.T) {
 	inLab(t, func(l *lab) {
-		l.start(ServerConfig{Limits: Limits{Grace: -1}})
+		// This is how a full congestion window looks to the sender.
+		l.command = func(_ *netcode.World[walker], from netcode.Player, _ string) {
+			l.guest(from).leftAt.Store(math.MaxInt64)
+		}
+		l.start(ServerConfig{})
 		p := l.join(ClientConfig{})
-		l.play(time.Second)
-		p.socket.SetFilter(func(_ []byte, outgoing bool) bool { return outgoing })
-		l.await("the cut", 30*time.Second, func() bool { return l.Stats().Players == 0 })
-		equal(l, "late ticks", l.Stats().LateTicks, 0)
+		l.send(p, inOrder, note{})
+		l.play(stalledAfter + 2*time.Second)
+		l.wantEnd(p.err, Stalled, "no snapshot was acknowledged")
+		equal(l, "logged", l.logged("left", "stalled"), 1)
+	})
+}
+
+func TestAFloodOfPacketsThatCarryNothingIsCutOff(t *testing.T) {
+	inLab(t, func(l *lab) {
+		l.start(ServerConfig{Limits: Limits{PacketRate: 25, MessageRate: 1, ByteRate: 1}})
+		p := l.join(ClientConfig{})
+		for range 400 {
+			time.Sleep(5 * time.Millisecond)
+			_, _ = p.link.control.Write([]byte{0})
+		}
+		l.play(frameTime)
+		l.wantEnd(p.err, Violation, "QUIC packets a second")
 	})
 }
 

@@ -74,7 +74,6 @@ func TestAStalledMessageHoldsUpNeitherSnapshotsNorOtherMessages(t *testing.T) {
 		l.play(time.Second)
 		// One message of each kind is begun towards the client and not finished, as if its end were
 		// lost again and again.
-		var guest *guest
 		finish := make(chan func(), 1)
 		packet := func(kind *netcode.Message[note], n int) []byte {
 			core, _ := netcode.NewClient(0, walkers(), netcode.ClientConfig{})
@@ -86,9 +85,7 @@ func TestAStalledMessageHoldsUpNeitherSnapshotsNorOtherMessages(t *testing.T) {
 		stalled := packet(anyOrder, 0)
 		l.mu.Lock()
 		l.command = func(w *netcode.World[walker], from netcode.Player, _ string) {
-			l.Server.mu.Lock()
-			guest = l.rooms[defaultRoom].seats[from.ID].guest
-			l.Server.mu.Unlock()
+			guest := l.guest(from)
 			stream, _ := guest.conn.OpenUniStream()
 			_, _ = stream.Write(stalled[:10])
 			_, _ = guest.control.Write([]byte{100, 0x93})

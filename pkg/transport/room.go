@@ -138,6 +138,9 @@ func (r *room[S, I]) flush() {
 	for _, packet := range r.match.Packets() {
 		if st := r.seats[packet.To]; st != nil && st.guest != nil && !st.guest.leaving {
 			st.guest.send(packet)
+			if packet.Delivery == netcode.Latest {
+				st.guest.snapshots++
+			}
 		}
 	}
 	r.logShots()

@@ -3,6 +3,7 @@ package transport
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/hindsight/hindsight/pkg/geom"
 	"github.com/hindsight/hindsight/pkg/netcode"
+	"github.com/hindsight/hindsight/pkg/netsim"
 )
 
 func TestMatchesAreJoinedByNameAndCloseWhenEmpty(t *testing.T) {
@@ -182,8 +184,7 @@ func TestTheObserverAndStatsFollowPlay(t *testing.T) {
 			Link:    func(r time.Duration, lost float64) { links, rtt, loss = links+1, r, loss+lost },
 			Players: func(total int) { totals = append(totals, total) },
 		}})
-		lossy := near
-		lossy.Loss = 0.2
+		lossy := netsim.Profile{Delay: 50 * time.Millisecond, Loss: 0.1}
 		p := l.join(ClientConfig{})
 		p.socket.SetProfile(lossy)
 		l.play(20 * time.Second)
@@ -197,11 +198,22 @@ func TestTheObserverAndStatsFollowPlay(t *testing.T) {
 		equal(l, "ticks", ticks-stats.Ticks >= 0 && ticks-stats.Ticks <= 1, true)
 		equal(l, "shots", shots, 1)
 		equal(l, "totals", slices.Equal(totals, []int{1, 0}), true)
-		if loss /= float64(links); links < 20 || links > 24 || rtt < 15*time.Millisecond || rtt > 40*time.Millisecond || loss == 0 {
+		if loss /= float64(links); links < 20 || links > 24 || rtt < 90*time.Millisecond || rtt > 130*time.Millisecond || loss < 0.04 || loss > 0.2 {
 			l.Errorf("%d reports of the link, with a round trip of %v and loss of %.2f", links, rtt, loss)
 		}
 		if stats.BytesOut < stats.SnapshotBytes || stats.BytesIn < p.Stats().BytesOut/2 || stats.ThrottledPackets > 0 {
 			l.Errorf("traffic: %+v", stats)
 		}
 	})
+}
+
+func TestEveryCountOfAMatchIsAddedToTheTotals(t *testing.T) {
+	var one, total netcode.ServerStats
+	for _, field := range reflect.ValueOf(&one).Elem().Fields() {
+		if field.CanInt() {
+			field.SetInt(1)
+		}
+	}
+	addStats(&total, one)
+	equal(t, "totals", total, one)
 }

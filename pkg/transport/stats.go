@@ -13,7 +13,7 @@ import (
 type Observer struct {
 	Tick    func(late, took time.Duration)
 	Shot    func(*netcode.ShotRecord)             // the record is valid only during the call
-	Link    func(rtt time.Duration, loss float64) // once a second for each player; loss is of packets sent to them
+	Link    func(rtt time.Duration, loss float64) // once a second for each player; loss is QUIC's estimate, of packets sent to them
 	Players func(total int)                       // when the total changes; calls do not overlap
 }
 
