@@ -22,8 +22,8 @@ x-client: &client
   user: root
   cap_add: [NET_ADMIN, SETUID, SETGID]
   volumes: ["pin:/var/lib/hindsight-pin:ro"]
-  depends_on:
-    server: {condition: service_healthy}
+  # lab-client.sh waits until the server answers, which is sooner than its first health check.
+  depends_on: [server]
 
 services:
   server:
@@ -49,7 +49,8 @@ services:
         - bash
         - -c
         - exec 3<>/dev/tcp/127.0.0.1/8080 && printf 'GET /healthz HTTP/1.0\r\n\r\n' >&3 && read -r _ status _ <&3 && ((status == 200))
-      interval: 3s
+      # Each check starts a process in the container, which costs a slow host late ticks.
+      interval: 30s
       timeout: 10s
       start_period: 60s
 
@@ -57,16 +58,25 @@ services:
     <<: *client
     environment:
       LINK: "${LINK:-reference}"
+      HINDSIGHT_FPS: &fps "${FPS:-30}"
       HINDSIGHT_BOT: "${BOT:-perfect}"
       HINDSIGHT_COUNT: "${BOTS:-1}"
 
   mobile:
     <<: *client
-    environment: {LINK: mobile, HINDSIGHT_BOT: human, HINDSIGHT_NAME: human-mobile}
+    environment:
+      LINK: mobile
+      HINDSIGHT_FPS: *fps
+      HINDSIGHT_BOT: human
+      HINDSIGHT_NAME: human-mobile
 
   awful:
     <<: *client
-    environment: {LINK: awful, HINDSIGHT_BOT: perfect, HINDSIGHT_NAME: perfect-awful}
+    environment:
+      LINK: awful
+      HINDSIGHT_FPS: *fps
+      HINDSIGHT_BOT: perfect
+      HINDSIGHT_NAME: perfect-awful
 
   # A person plays at http://localhost:4480. Only the game's UDP is impaired, not the page.
   player:

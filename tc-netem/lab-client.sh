@@ -3,7 +3,9 @@
 # (a profile, numbers or both), then runs the client without root. Arguments go to the client.
 set -euo pipefail
 
-readonly lab_server=server:4433 pin=/var/lib/hindsight-pin/fingerprint netem_unavailable=3
+readonly lab_server=server:4433 pin=/var/lib/hindsight-pin/fingerprint netem_unavailable=3 patience=60
+# A container's first process ignores the signals that it does not handle.
+trap 'exit 0' INT TERM
 read -ra link <<<"${LINK:-reference}"
 
 # The link must be put on the port that the client will really use.
@@ -15,12 +17,16 @@ for argument; do
 done
 if [[ ! $server =~ :[0-9]+$ ]]; then server+=:4433; fi
 
-if [[ $server == "$lab_server" && -z ${HINDSIGHT_FINGERPRINT-} ]]; then
-  if [[ ! -s $pin ]]; then
-    echo "lab: there is no fingerprint in $pin: start the server service first" >&2
-    exit 1
-  fi
-  HINDSIGHT_FINGERPRINT=$(<"$pin")
+if [[ $server == "$lab_server" ]]; then
+  # Once the health port is open, the fingerprint is the running server's.
+  until { : <>/dev/tcp/server/8080; } 2>/dev/null; do
+    if ((SECONDS > patience)); then
+      echo "lab: the server service has not answered for $patience s: see 'docker compose logs server'" >&2
+      exit 1
+    fi
+    sleep 0.5
+  done
+  HINDSIGHT_FINGERPRINT=${HINDSIGHT_FINGERPRINT:-$(<"$pin")}
   export HINDSIGHT_FINGERPRINT
 fi
 
