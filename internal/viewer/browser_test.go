@@ -14,13 +14,17 @@ import (
 )
 
 // watch finds the target by the colour of the canvas's pixels, and notes where the frame on screen
-// had it at each click.
+// had it each time that the page fires.
 const watch = `(async () => {
 	const main = await import("/main.js"), { toScreen } = await import("/pen.js");
 	window.body = (kind) => main.shown?.bodies.find((b) => b.kind === kind);
 	window.ghost = () => main.shown?.ghost;
 	window.clicks = [];
-	addEventListener("pointerdown", () => clicks.push(body("target").at), true);
+	const send = WebSocket.prototype.send;
+	WebSocket.prototype.send = function (data) {
+		if ("fire" in JSON.parse(data)) clicks.push(body("target").at);
+		send.call(this, data);
+	};
 	window.target = () => {
 		const [x, y] = toScreen(body("target").at), box = arena.getBoundingClientRect();
 		const [red, green, blue] = arena.getContext("2d").getImageData(x, y, 1, 1).data;
@@ -59,16 +63,17 @@ func TestAPersonMovesAndHitsWhatTheyClickInABrowser(t *testing.T) {
 	// A small window paints fast enough without a graphics card.
 	do(chromedp.EmulateViewport(480, 760), chromedp.Navigate(m.url))
 	evaluate[bool](ctx, t, watch)
-	await(`ghost()?.at[0] === 0 && body("target") !== undefined`)
+	await(`ghost()?.at[1] === -5 && body("target") !== undefined`)
 
-	key(input.DispatchKeyEventTypeKeyDown, "KeyD")
-	await(`body("self").at[0] > 1`)
-	key(input.DispatchKeyEventTypeKeyUp, "KeyD")
-	await(`ghost().at[0] > 0.5`)
+	// However late the key is let go, a crate stops the player in sight of the target.
+	key(input.DispatchKeyEventTypeKeyDown, "KeyS")
+	await(`body("self").at[1] < -6`)
+	key(input.DispatchKeyEventTypeKeyUp, "KeyS")
+	await(`ghost().at[1] < -5.5`)
 	await(`scores.innerText.includes("` + name + `") && document.querySelector("img, main script") === null`)
 
-	// The target runs on while a click travels to the browser, so some miss. Whichever hits must have
-	// been judged where that click's frame had the target, and not where it was by then.
+	// The target runs on while a click travels to the browser, so some miss. Each must be judged
+	// where its frame had the target, and one must hit that would have missed it at present.
 	var hit shotRecord
 	for deadline := time.Now().Add(patience); hit.Verdict == ""; time.Sleep(100 * time.Millisecond) {
 		if time.Now().After(deadline) {
@@ -77,10 +82,14 @@ func TestAPersonMovesAndHitsWhatTheyClickInABrowser(t *testing.T) {
 		if at := evaluate[[]float64](ctx, t, "target()"); len(at) == 2 {
 			do(chromedp.MouseClickXY(at[0], at[1]))
 		}
+		shots := m.shots()
 		clicks := evaluate[[]point](ctx, t, "clicks")
-		for _, shot := range m.shots() {
+		for _, shot := range shots {
 			asDrawn := func(at point) bool { return math.Hypot(at[0]-shot.TargetPos[0], at[1]-shot.TargetPos[1]) < 0.001 }
-			if shot.Verdict == "hit" && shot.Present == "miss" && slices.ContainsFunc(clicks, asDrawn) {
+			if shot.Target != 0 && !slices.ContainsFunc(clicks, asDrawn) {
+				t.Fatalf("%+v was judged against no frame that was fired from: %v", shot, clicks)
+			}
+			if shot.Verdict == "hit" && shot.Present == "miss" {
 				hit = shot
 			}
 		}

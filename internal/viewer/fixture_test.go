@@ -21,7 +21,7 @@ import (
 )
 
 // patience bounds a wait for something that takes a second or two on an idle machine.
-const patience = 90 * time.Second
+const patience = 80 * time.Second
 
 // match is a real server with one running target, and a viewer that has joined it through a relay.
 type match struct {
@@ -76,7 +76,7 @@ func (m *match) serve(t *testing.T, address string) {
 		join := game.Join
 		game.Join = func(w *netcode.World[arena.State], p netcode.Player) arena.State {
 			state := join(w, p)
-			state.Pos.X, state.Pos.Y = 0, -5
+			state.Pos.X, state.Pos.Y = -2.5, -5
 			return state
 		}
 		return game
@@ -113,9 +113,10 @@ func (m *match) Write(p []byte) (int, error) {
 }
 
 type shotRecord struct {
-	Msg, Shooter, Verdict string
-	Present               string `json:"present_verdict"`
-	TargetPos             point  `json:"target_pos"`
+	Msg, Shooter, Verdict, Reason string
+	Target                        uint64
+	Present                       string `json:"present_verdict"`
+	TargetPos                     point  `json:"target_pos"`
 }
 
 func (m *match) shots() (shots []shotRecord) {
@@ -136,6 +137,9 @@ type fakePage struct {
 	ctx  context.Context
 	conn *websocket.Conn
 	request
+
+	pictures chan *picture
+	ended    error // set before pictures is closed
 }
 
 func (m *match) open(t *testing.T) *fakePage {
@@ -146,26 +150,43 @@ func (m *match) open(t *testing.T) *fakePage {
 	conn, _, err := websocket.Dial(ctx, m.url+"play", options) //nolint:bodyclose // the library closes it
 	must(t, err)
 	t.Cleanup(func() { _ = conn.CloseNow() })
-	return &fakePage{t: t, ctx: ctx, conn: conn}
+	p := &fakePage{t: t, ctx: ctx, conn: conn, pictures: make(chan *picture)}
+	go func() {
+		defer close(p.pictures)
+		for p.ended == nil {
+			pic := new(picture)
+			if p.ended = wsjson.Read(ctx, conn, pic); p.ended == nil {
+				select {
+				case p.pictures <- pic:
+				case <-ctx.Done():
+				}
+			}
+		}
+	}()
+	return p
 }
 
 // until shows frames until one is as wanted.
 func (p *fakePage) until(what string, wanted func(*picture) bool) *picture {
 	p.t.Helper()
-	for {
-		var pic picture
-		p.Next = true
-		err := wsjson.Write(p.ctx, p.conn, p.request)
-		if err == nil {
-			err = wsjson.Read(p.ctx, p.conn, &pic)
+	paints := time.NewTicker(10 * time.Millisecond)
+	defer paints.Stop()
+	for p.Next = true; ; {
+		select {
+		case <-paints.C:
+			_ = wsjson.Write(p.ctx, p.conn, p.request) // the reader reports a closed connection
+		case pic, open := <-p.pictures:
+			if !open {
+				p.t.Fatalf("waiting for %s: %v", what, p.ended)
+			}
+			// A player who is moving turns back before a wall can stop them.
+			if pic.Predicted != nil && pic.Predicted.At[0]*p.Move[0] > 8 {
+				p.Move[0] = -p.Move[0]
+			}
+			if p.Shown = pic.Number; wanted(pic) {
+				return pic
+			}
 		}
-		if err != nil {
-			p.t.Fatalf("waiting for %s: %v", what, err)
-		}
-		if p.Shown = pic.Number; wanted(&pic) {
-			return &pic
-		}
-		time.Sleep(5 * time.Millisecond)
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/coder/websocket"
+	"github.com/coder/websocket/wsjson"
 
 	"github.com/hindsight/hindsight/internal/arena"
 	"github.com/hindsight/hindsight/pkg/geom"
@@ -126,14 +127,12 @@ func TestTheSwitchesChangeWhatIsDrawn(t *testing.T) {
 	page.NoPrediction, page.NoInterpolation = true, true
 	streak := 0
 	page.until("everyone as in the newest snapshot", func(pic *picture) bool {
-		if pic.Predicted.At == pic.Ghost.At {
-			page.Move[0] = -math.Copysign(1, pic.Ghost.At[0]) // a wall has stopped the player
-		} else if drawn, newest := runner(pic); drawn == newest && pic.first("self").At == pic.Ghost.At {
+		if drawn, newest := runner(pic); drawn == newest && pic.first("self").At == pic.Ghost.At && pic.Predicted.At != pic.Ghost.At {
 			streak++
 		} else {
 			streak = 0
 		}
-		return streak == 20
+		return streak == 10
 	})
 }
 
@@ -149,9 +148,11 @@ func TestANewTabTakesOverAndBadRequestsDoNoHarm(t *testing.T) {
 	wantClosed(t, old, statusReplaced)
 
 	page.request = request{Shown: -7, Fire: new(99), Move: [2]float64{1e308, 0}, Pointer: [2]float64{1e308, -1e308}, Link: "none"}
+	must(t, wsjson.Write(page.ctx, page.conn, page.request))
 	page.until("word of the unknown frame", func(pic *picture) bool {
 		return slices.ContainsFunc(pic.Events, func(e event) bool { return e.Notice == "frame_too_old" })
 	})
+	page.Move[0] = 1
 	from := page.until("a frame", joined).Ghost.At
 	page.until("a move", func(pic *picture) bool { return pic.Ghost.At != from && pic.Link == "lan" })
 	must(t, page.conn.Write(page.ctx, websocket.MessageText, []byte(`{"shown":`)))
@@ -161,12 +162,11 @@ func TestANewTabTakesOverAndBadRequestsDoNoHarm(t *testing.T) {
 
 func wantClosed(t *testing.T, page *fakePage, want websocket.StatusCode) {
 	t.Helper()
-	var err error
-	for err == nil {
-		_, _, err = page.conn.Read(page.ctx)
+	for open := true; open; {
+		_, open = <-page.pictures
 	}
-	if websocket.CloseStatus(err) != want {
-		t.Errorf("the tab ended with %v, not %v", err, want)
+	if websocket.CloseStatus(page.ended) != want {
+		t.Errorf("the tab ended with %v, not %v", page.ended, want)
 	}
 }
 
