@@ -80,8 +80,7 @@ func (c *Client[S, I]) fire(sight *Sight, weapon int, dir geom.Vec3) (uint32, er
 	if sight.view.Own < u.readyAt[weapon] {
 		return 0, ErrCooldown
 	}
-	// Rounded as the wire will round it, so that a predicted launch matches the server's.
-	dir = geom.Vec3{X: float64(float32(dir.X)), Y: float64(float32(dir.Y)), Z: float64(float32(dir.Z))}
+	dir = asSent(dir)
 	shot := wire.Shot{Number: u.lastShot + 1, Weapon: weapon, View: sight.view, Origin: sight.Muzzle, Dir: dir}
 	waiting := append(u.packet.Shots, shot) //nolint:gocritic // kept only if it fits
 	if len(waiting) > wire.MaxShots ||
@@ -100,6 +99,11 @@ func (c *Client[S, I]) fire(sight *Sight, weapon int, dir geom.Vec3) (uint32, er
 	c.sendInput(0)
 	c.hurry()
 	return shot.Number, nil
+}
+
+// asSent rounds a direction as the wire will, so that a trace or a predicted launch matches the server's.
+func asSent(dir geom.Vec3) geom.Vec3 {
+	return geom.Vec3{X: float64(float32(dir.X)), Y: float64(float32(dir.Y)), Z: float64(float32(dir.Z))}
 }
 
 func (c *Client[S, I]) takeVerdict(packet []byte) error {

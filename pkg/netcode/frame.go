@@ -74,7 +74,7 @@ func (f *Frame[S]) Trace(dir geom.Vec3) lagcomp.Impact {
 	if f.caster == nil {
 		return lagcomp.Impact{Outcome: lagcomp.Miss, Reason: lagcomp.NoTarget, Target: -1}
 	}
-	return f.caster.Cast(&lagcomp.Ray{Origin: f.Muzzle, Dir: dir.Unit(), Range: defaultRange}, (*frameTargets[S])(f), f.self)
+	return f.caster.Cast(&lagcomp.Ray{Origin: f.Muzzle, Dir: asSent(dir.Unit()).Unit(), Range: defaultRange}, (*frameTargets[S])(f), f.self)
 }
 
 type frameTargets[S any] Frame[S]

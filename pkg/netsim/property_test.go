@@ -119,7 +119,7 @@ func (p *propertyPlayer) checkRecord(record *netcode.ShotRecord) {
 	case record.Outcome == lagcomp.Refused:
 		p.refusals++
 	case record.Outcome != shot.impact.Outcome,
-		record.Outcome == lagcomp.Hit && (record.Target != shot.target || record.TargetPos != shot.drawn):
+		record.Outcome == lagcomp.Hit && (record.Target != shot.target || record.TargetPos != shot.drawn || record.Distance != shot.impact.Distance):
 		p.t.Fatalf("the shooter saw %+v, but the server %+v", shot, record)
 	default:
 		p.exact++
