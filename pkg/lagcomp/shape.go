@@ -14,7 +14,7 @@ type Shape struct {
 	Cover  bool      // stops shots without being a target, as a door does
 }
 
-// Sphere returns a sphere.
+// Sphere returns a sphere. Here and for a capsule, the radius must be more than zero.
 func Sphere(part string, centre geom.Vec3, radius float64) Shape {
 	return Shape{Part: part, A: centre, B: centre, Radius: radius}
 }

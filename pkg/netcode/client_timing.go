@@ -23,6 +23,9 @@ const (
 	// trustAfter is how many samples it takes to trust a measured jitter.
 	trustAfter = 24
 
+	// unfitAfter keeps one burst of loss from passing for a slow link.
+	unfitAfter = 4 * time.Second
+
 	// An adaptive delay aims to coast for one part in dryShare of the time.
 	dryShare    = 400
 	delaySafety = 3 * time.Millisecond
@@ -48,14 +51,14 @@ type timing struct {
 	arrivals    clock.Arrivals
 	render, own clock.Follower
 
-	frame, frameAt    time.Duration
-	delay, margin     time.Duration
-	tunedAt, helloAt  time.Duration
-	unfit, toldUnfit  bool
-	departures        [256]departure
-	echo              uint16
-	received          uint8
-	inputs, lostInput float64 // decaying counts
+	frame, frameAt          time.Duration
+	delay, margin           time.Duration
+	tunedAt, helloAt, fitAt time.Duration
+	unfit, toldUnfit        bool
+	departures              [256]departure
+	echo                    uint16
+	received                uint8
+	inputs, lostInput       float64 // decaying counts
 }
 
 func (t *timing) init(now time.Duration, welcome *wire.Welcome, config *ClientConfig) {
@@ -65,8 +68,11 @@ func (t *timing) init(now time.Duration, welcome *wire.Welcome, config *ClientCo
 	if !config.NoSlew {
 		t.render.MaxSlew = renderSlew
 	}
-	t.rtt.Observe(now - t.helloAt)
-	t.reach.Observe(now, t.terms.Period.Duration(welcome.Now)-t.helloAt)
+	// A handshake that was sent twice looks like a slow link, and a timeline that starts too far
+	// ahead has to stand still until the server catches up. One that starts behind only jumps.
+	rtt := min(now-t.helloAt, t.terms.MaxRewind)
+	t.rtt.Observe(rtt)
+	t.reach.Observe(now, t.terms.Period.Duration(welcome.Now)-now+rtt)
 	// A link is taken to lose packets until it has shown otherwise.
 	t.lostInput, t.inputs = 0.5, 10
 	t.frameAt = now
@@ -123,9 +129,10 @@ func (t *timing) retune(now time.Duration) {
 		wanted = max(needed, tick+jitter*3/2+t.frame/2+marginSafety/2)
 	}
 	t.margin = min(max(min(wanted, spare), needed), maxMargin)
-	if t.reach.Samples() >= trustAfter {
-		t.unfit = spare < t.margin || t.unfit && spare < t.margin+tick
+	if spare >= t.margin+tick || spare >= t.margin && !t.unfit || t.reach.Samples() < trustAfter {
+		t.fitAt = now
 	}
+	t.unfit = now-t.fitAt > unfitAfter
 
 	if t.config.AdaptiveDelay {
 		// A tick is kept back for a shot whose first packet is lost.

@@ -14,6 +14,7 @@ const (
 	// less than leastWeight, so none starves.
 	halfDistance = 20
 	leastWeight  = 0.1
+	// An effect is pressing until it has been sent once. Its repeats must not crowd out movement.
 	effectWeight = 4
 
 	// Ranks above any priority that can accumulate.
@@ -86,6 +87,8 @@ func (r *replicator[S, I]) rank(p *player, totalBits int) int {
 			weight := max(halfDistance/(halfDistance+r.positions[t.row].Dist(r.centre)), leastWeight)
 			if e.Global {
 				weight = 1
+			} else if e.effect && t.offered {
+				weight /= effectWeight
 			} else if e.effect {
 				weight *= effectWeight
 			}
