@@ -2,7 +2,9 @@ package transport
 
 import (
 	"bytes"
+	"context"
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -45,7 +47,9 @@ type sender struct {
 	wakeOrdered   chan struct{}
 	wakeReliable  chan struct{}
 
-	leftAt atomic.Int64 // what payloadSent will be once the last Latest packet has left
+	carriesAcks bool         // worth it for a server only, which would have to read a client's empty frames
+	writing     sync.Mutex   // held while the control stream is in the middle of a frame
+	leftAt      atomic.Int64 // what payloadSent will be once the last Latest packet has left
 }
 
 func (s *sender) init() {
@@ -101,19 +105,20 @@ func (p *peer) queueReliably(packet netcode.Packet) {
 	}
 }
 
-// await reports whether the worker was woken before the connection ended.
-func (p *peer) await(worker chan struct{}) bool {
-	select {
-	case <-worker:
-		return true
-	case <-p.conn.Context().Done():
-		return false
+// wakings yields each time the worker is woken, until the connection ends. It waits on one channel
+// only: a select on the connection's end as well is measurable on a full server.
+func (p *peer) wakings(worker chan struct{}) func(yield func() bool) {
+	return func(yield func() bool) {
+		ctx := p.conn.Context()
+		defer context.AfterFunc(ctx, func() { wake(worker) })()
+		for <-worker; ctx.Err() == nil && yield(); <-worker {
+		}
 	}
 }
 
 func (p *peer) writeDatagrams() {
 	var latest []byte
-	for p.await(p.wakeDatagrams) {
+	for range p.wakings(p.wakeDatagrams) {
 		// QUIC's own queue cannot be emptied, so stale packets in it would hold up fresh ones for
 		// seconds after a stall. They wait here instead, where the newest replaces them.
 		stats := p.conn.ConnectionStats()
@@ -128,10 +133,11 @@ func (p *peer) writeDatagrams() {
 		others := p.unreliable
 		p.unreliable = nil
 		p.mu.Unlock()
-		// A failed send means that the connection has ended, which the next await sees.
+		// A failed send means that the connection has ended, which ends the loop.
 		if len(latest) > 0 {
 			p.leftAt.Store(payloadSent(&stats) + int64(len(latest)))
 			_ = p.conn.SendDatagram(latest)
+			p.carryAck(&stats)
 		}
 		for _, datagram := range others {
 			_ = p.conn.SendDatagram(datagram)
@@ -139,26 +145,45 @@ func (p *peer) writeDatagrams() {
 	}
 }
 
+var emptyFrame = []byte{0}
+
+// carryAck saves a packet. quic-go adds a pending acknowledgement only to a packet with stream data,
+// and otherwise sends it alone, so a datagram is given an empty frame for company. A lost one would
+// hold up the messages behind it, so it is done only on a link that loses next to nothing.
+func (p *peer) carryAck(stats *quic.ConnectionStats) {
+	if p.carriesAcks && stats.PacketsLost*1000 <= stats.PacketsSent && p.writing.TryLock() {
+		_ = p.control.TryWriteAll(emptyFrame) // if it cannot go now, it is not wanted
+		p.writing.Unlock()
+	}
+}
+
 func (p *peer) writeOrdered() {
 	var stream []byte
-	for p.await(p.wakeOrdered) {
+	for range p.wakings(p.wakeOrdered) {
 		p.mu.Lock()
 		stream, p.ordered = p.ordered, stream[:0]
 		p.mu.Unlock()
-		for rest := stream; len(rest) > 0; {
-			chunk := rest[:min(len(rest), wire.MaxDatagram)]
-			if _, err := p.control.Write(chunk); err != nil {
-				p.close(Violation, "writing a stream: "+err.Error())
-				return
-			}
-			rest = rest[len(chunk):]
-			p.pace(len(chunk))
+		if err := p.writeFrames(stream); err != nil {
+			p.close(Violation, "writing a stream: "+err.Error())
+			return
 		}
 	}
 }
 
+func (p *peer) writeFrames(frames []byte) error {
+	p.writing.Lock()
+	defer p.writing.Unlock()
+	for chunk := range slices.Chunk(frames, wire.MaxDatagram) {
+		if _, err := p.control.Write(chunk); err != nil {
+			return err
+		}
+		p.pace(len(chunk))
+	}
+	return nil
+}
+
 func (p *peer) writeReliable() {
-	for p.await(p.wakeReliable) {
+	for range p.wakings(p.wakeReliable) {
 		p.mu.Lock()
 		messages := p.reliable
 		p.reliable = nil

@@ -101,7 +101,7 @@ func Listen[S, I any](newGame func() netcode.Game[S, I], config ServerConfig) (*
 		totals: newStats(), refusalLogs: map[Refusal]*refusalLog{}, panicLog: newBucket(1, 10), emptied: make(chan struct{}, 1),
 	}
 	if s.socket == nil {
-		if s.socket, err = listenUDP(cmp.Or(config.Listen, ":4433"), s.log); err != nil {
+		if s.socket, err = listenUDP(cmp.Or(config.Listen, ":4433")); err != nil {
 			return nil, err
 		}
 	}

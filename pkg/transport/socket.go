@@ -4,12 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"net"
-
-	"go.uber.org/zap"
 )
 
 // listenUDP opens the server's socket.
-func listenUDP(address string, _ *zap.Logger) (net.PacketConn, error) {
+func listenUDP(address string) (net.PacketConn, error) {
 	local, err := net.ResolveUDPAddr("udp", address)
 	if err != nil {
 		return nil, &ConfigError{fmt.Errorf("listen address %q: %w", address, err)}
@@ -18,5 +16,5 @@ func listenUDP(address string, _ *zap.Logger) (net.PacketConn, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot listen on %s: %w", address, errors.Unwrap(err))
 	}
-	return socket, nil
+	return batched(socket), nil
 }
