@@ -128,8 +128,13 @@ func (t *timing) retune(now time.Duration) {
 	if t.lossy() || t.reach.Samples() < trustAfter {
 		wanted = max(needed, tick+jitter*3/2+t.frame/2+marginSafety/2)
 	}
-	t.margin = min(max(min(wanted, spare), needed), maxMargin)
-	if spare >= t.margin+tick || spare >= t.margin && !t.unfit || t.reach.Samples() < trustAfter {
+	// A late input costs a correction, and too wide a margin costs every shot. So the margin gives
+	// way to the rewind limit, unless even the barest one would not fit.
+	barest := jitter + t.frame + marginSafety
+	if t.margin = min(wanted, spare, maxMargin); spare < barest {
+		t.margin = min(needed, maxMargin)
+	}
+	if spare >= barest+tick || spare >= barest && !t.unfit || t.reach.Samples() < trustAfter {
 		t.fitAt = now
 	}
 	t.unfit = now-t.fitAt > unfitAfter

@@ -204,3 +204,21 @@ func TestAClientTooSlowForTheRewindLimitIsToldOnce(t *testing.T) {
 		}
 	}
 }
+
+func TestTheInputMarginGivesWayToTheRewindLimit(t *testing.T) {
+	r := defaultRig(t)
+	target := r.spawn(ball{Life: 1})
+	p := r.join(roundTrip(240 * ms))
+	// A hiccup every two seconds, which a margin of 200 ms would cover.
+	for range 10 {
+		p.Up.SetProfile(roundTrip(640 * ms))
+		r.Run(2 * tick)
+		p.Up.SetProfile(roundTrip(240 * ms))
+		r.Run(time.Second)
+		r.shootAt(p, target.ID())
+		r.Run(time.Second)
+	}
+	if r.expect(slices.Repeat([]lagcomp.Reason{lagcomp.Struck}, 10)...); r.Server.Stats().LateInputs == 0 {
+		t.Error("no input was late")
+	}
+}
