@@ -9,10 +9,11 @@ import (
 
 // Body is one entity of a [Scene].
 type Body struct {
-	ID       wire.ID
-	Since    wire.Tick // which unbroken run of its life this is; see [wire.Row]
-	Position geom.Vec3
-	Coasting bool // no later sample was held
+	ID        wire.ID
+	Since     wire.Tick // which unbroken run of its life this is; see [wire.Row]
+	Position  geom.Vec3
+	Coasting  bool // no later sample was held
+	Predicted bool // added by [Scene.AddPredicted]
 
 	blend
 	easing bool
@@ -140,16 +141,24 @@ func (s *Scene[S]) AddPredicted(history *History[S]) {
 	}
 	span, newest := history.around(s.view.Own), s.held.tables[0]
 	for i := range newest.Rows {
-		if row := &newest.Rows[i]; s.layout.Meta(row.Values).Role&wire.RolePredicted != 0 {
-			s.addTrue(&span, row.ID)
+		if row := &newest.Rows[i]; s.layout.Meta(row.Values).Role&wire.RolePredicted != 0 && s.addTrue(&span, row.ID) {
+			s.Bodies[len(s.Bodies)-1].Predicted = true
 		}
 	}
 }
 
-func (s *Scene[S]) addTrue(span *span, id wire.ID) {
-	if b, ok := span.find(id); ok {
+// AddTrue adds an entity as it truly was at the loaded view's render instant, if it existed then.
+func (s *Scene[S]) AddTrue(history *History[S], id wire.ID) bool {
+	span := history.around(s.view.At)
+	return s.addTrue(&span, id)
+}
+
+func (s *Scene[S]) addTrue(span *span, id wire.ID) bool {
+	b, ok := span.find(id)
+	if ok {
 		s.Bodies = append(s.Bodies, Body{ID: id, Since: b.from.Since, Position: b.position(s.layout), blend: b})
 	}
+	return ok
 }
 
 // Index returns the place of an entity among the Bodies, or -1.

@@ -228,6 +228,7 @@ func (c *Client[S, I]) restart(why Notice) {
 // resync drops every table. The next acknowledgement is of nothing, so a full state follows.
 func (c *Client[S, I]) resync(why Notice) {
 	c.mirror.drop()
+	c.view.Held, c.view.EaseFrom = wire.Held{}, wire.Held{}
 	c.restart(why)
 }
 

@@ -38,7 +38,8 @@ type shooter interface {
 func (s *Sight) Shoot(dir geom.Vec3) (shot uint32, err error) { return s.Fire(0, dir) }
 
 // Fire fires one of [Game.Weapons] from the muzzle in a direction. The server judges the shot
-// against exactly this frame, and one [Verdict] with the returned number follows.
+// against exactly this frame, and one [Verdict] with the returned number follows, unless the
+// connection is lost first.
 func (s *Sight) Fire(weapon int, dir geom.Vec3) (shot uint32, err error) {
 	if !s.alive {
 		return 0, ErrNotAlive

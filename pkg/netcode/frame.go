@@ -28,6 +28,7 @@ type Frame[S any] struct {
 	Notices     []Notice
 
 	self     int
+	reach    float64 // of the first weapon
 	hitboxes func(*S, []lagcomp.Shape) []lagcomp.Shape
 	caster   *lagcomp.Caster
 }
@@ -69,12 +70,12 @@ const (
 	SpawnTimedOut Notice = "spawn_timed_out" // a predicted launch never appeared in a snapshot
 )
 
-// Trace returns what a shot in this direction would do, as this frame has it. Target indexes Entities.
+// Trace returns what [Sight.Shoot] in this direction would do, as this frame has it. Target indexes Entities.
 func (f *Frame[S]) Trace(dir geom.Vec3) lagcomp.Impact {
 	if f.caster == nil {
 		return lagcomp.Impact{Outcome: lagcomp.Miss, Reason: lagcomp.NoTarget, Target: -1}
 	}
-	return f.caster.Cast(&lagcomp.Ray{Origin: f.Muzzle, Dir: asSent(dir.Unit()).Unit(), Range: defaultRange}, (*frameTargets[S])(f), f.self)
+	return f.caster.Cast(&lagcomp.Ray{Origin: f.Muzzle, Dir: asSent(dir.Unit()).Unit(), Range: f.reach}, (*frameTargets[S])(f), f.self)
 }
 
 type frameTargets[S any] Frame[S]
@@ -114,6 +115,7 @@ func (c *Client[S, I]) draw(before *wire.View) {
 	c.ease(before)
 	c.scene.Draw(c.mirror.ring, view)
 	f.Time, f.hitboxes, f.caster = c.terms.Period.Duration(view.At), c.rules.Hitboxes, &c.caster
+	f.reach = c.rules.Weapons[0].Range
 	f.Entities = slices.Grow(f.Entities[:0], len(c.scene.Bodies))[:len(c.scene.Bodies)]
 	for i := range c.scene.Bodies {
 		body := &c.scene.Bodies[i]
@@ -162,8 +164,8 @@ func (c *Client[S, I]) ease(before *wire.View) {
 		bracket(&before.Held, before.At, c.terms) != bracket(&view.Held, before.At, c.terms) {
 		view.EaseFrom, view.EaseAt = before.Held, before.At
 	}
-	// After a long outage the tables from before it are no longer there to ease from.
-	if view.EaseFrom.Newest != 0 && (view.At-view.EaseAt >= length || !c.scene.Load(c.mirror.ring, view)) {
+	// After an outage of over a second, the server may no longer have the tables from before it.
+	if view.At-view.EaseAt >= length || view.Held.Newest-view.EaseFrom.Newest > wire.Tick(c.terms.Window()*c.terms.SnapshotEvery) {
 		view.EaseFrom = wire.Held{}
 	}
 }

@@ -70,7 +70,8 @@ type Weapon[S any] struct {
 	Name     string
 	Range    float64       // in metres; zero means 1000
 	Cooldown time.Duration // the least time between two of its shots
-	// Ready can refuse a shot by the shooter's state when it fired: no ammunition, say.
+	// Ready can refuse a shot for want of ammunition, say. It is asked of the shooter's state when
+	// it fired and, if it is still alive, of its present state.
 	Ready func(shooter *S) bool
 	// Launch makes the weapon spawn an entity instead of casting a ray. The shooter sees it at once,
 	// and every client predicts its flight with Step.

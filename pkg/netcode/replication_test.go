@@ -336,3 +336,27 @@ func TestAnotherGameOrAFullMatchIsTurnedAway(t *testing.T) {
 		t.Errorf("the first got %v and the second %v", first.Err, second.Err)
 	}
 }
+
+func TestShotsAreGoodAsSoonAsADivergedMirrorIsHealed(t *testing.T) {
+	for phase := range time.Duration(5) {
+		r := defaultRig(t)
+		e := r.spawn(ball{Life: 1})
+		p := r.join(roundTrip(100 * ms))
+		p.FrameTime = tick
+		r.Run(time.Second + phase*10*ms)
+		netcode.CorruptMirror(p.Client)
+		r.Run(700 * ms)
+		r.shootAt(p, e.ID())
+		r.expect(lagcomp.Struck)
+	}
+}
+
+func TestAPlayerCanLeaveJustAfterTheirAvatarIsRemoved(t *testing.T) {
+	r := defaultRig(t)
+	p, other := r.join(roundTrip(0)), r.join(roundTrip(0))
+	r.Server.World().Remove(r.avatar(p))
+	r.Run(tick)
+	r.Leave(p)
+	r.Run(time.Second)
+	r.converged(other)
+}

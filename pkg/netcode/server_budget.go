@@ -85,11 +85,12 @@ func (r *replicator[S, I]) rank(p *player, totalBits int) int {
 		if t != nil && t.row >= 0 {
 			e := r.server.recorded[t.row]
 			weight := max(halfDistance/(halfDistance+r.positions[t.row].Dist(r.centre)), leastWeight)
-			if e.Global {
+			switch {
+			case e.Global:
 				weight = 1
-			} else if e.effect && t.offered {
+			case e.effect && t.offered:
 				weight /= effectWeight
-			} else if e.effect {
+			case e.effect:
 				weight *= effectWeight
 			}
 			t.priority += float32(weight * cmp.Or(max(e.Priority, 0), 1))

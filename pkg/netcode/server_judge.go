@@ -160,6 +160,10 @@ func (j *judge[S, I]) check(record *ShotRecord) lagcomp.Reason {
 	if c.View.Own < p.readyAt[c.Weapon] || weapon.Ready != nil && !weapon.Ready(&j.state) {
 		return lagcomp.WeaponNotReady
 	}
+	// Shots spend ammunition in the present, where the history does not show it yet.
+	if present := j.living(&j.seen.Bodies[self]); present != nil && weapon.Ready != nil && !weapon.Ready(&present.State) {
+		return lagcomp.WeaponNotReady
+	}
 	p.readyAt[c.Weapon] = c.View.Own + j.terms.Period.Instant(weapon.Cooldown)
 	return ""
 }
@@ -252,14 +256,18 @@ func (j *judge[S, I]) loadLossless() {
 
 // drift returns how far a body was drawn from its place in the lossless view.
 func (j *judge[S, I]) drift(body *lagcomp.Body) float64 {
-	if !j.other.Add(body.ID) {
+	last := func() *lagcomp.Body { return &j.other.Bodies[len(j.other.Bodies)-1] }
+	switch {
+	case body.Predicted:
+		return 0
+	case j.other.Add(body.ID) && last().Since == body.Since:
+	case j.living(body) != nil && j.other.AddTrue(j.history, body.ID):
+		// It had left the shooter's view, and can still be hurt.
+	default:
+		// It is gone or has teleported, so it takes no damage and needs no protection.
 		return 0
 	}
-	// A body that is gone or has teleported by then takes no damage, so it needs no protection.
-	if lossless := &j.other.Bodies[len(j.other.Bodies)-1]; lossless.Since == body.Since {
-		return lossless.Position.Dist(body.Position)
-	}
-	return 0
+	return last().Position.Dist(body.Position)
 }
 
 // living returns the present entity of a body, if it is still the same life.

@@ -14,7 +14,7 @@ func (s *Server[S, I]) step() {
 	}
 	for _, list := range s.world.lists {
 		for _, e := range list {
-			if e.driver == nil {
+			if e.driver == nil || e.removed {
 				s.rules.step(&s.world, e, &s.still)
 			} else {
 				s.rules.input.Unpack(&s.input, e.driver.input)

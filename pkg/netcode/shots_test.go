@@ -386,3 +386,57 @@ func TestAShotStillWaitingWhenItsShooterLeavesHasARecord(t *testing.T) {
 	r.Leave(p)
 	r.expect(lagcomp.ShooterLeft)
 }
+
+func TestTheDriftLimitHoldsForAVictimWhoHasLeftTheView(t *testing.T) {
+	g := ballGame()
+	g.Visible = func(_, e *entity) bool { return e.State.Pos.X < 0.1 }
+	r := newRig(t, g, netcode.ServerConfig{})
+	target := r.spawn(ball{Life: 1})
+	p := r.join(roundTrip(50 * ms))
+	r.loseNext(p, 0, 20)
+	target.State.Vel.X = 8
+	r.Run(600 * ms)
+	r.shootAt(p, target.ID())
+	r.expect(lagcomp.Drift)
+}
+
+func TestOneRoundCannotBeFiredTwice(t *testing.T) {
+	g := ballGame()
+	g.Weapons[gun].Ready = g.Weapons[launcher].Ready
+	g.Shot = func(_ *world, shot *netcode.Shot[ball]) { shot.Shooter.State.Ammo = 0 }
+	r := newRig(t, g, netcode.ServerConfig{})
+	p := r.join(roundTrip(50 * ms))
+	r.once(p, func(f *frame) {
+		r.shoot(f, vec{})
+		r.shoot(f, vec{})
+	})
+	r.expect(lagcomp.NoTarget, lagcomp.WeaponNotReady)
+}
+
+func TestTraceKeepsToTheWeaponsRange(t *testing.T) {
+	g := ballGame()
+	g.Weapons[gun].Range = 5
+	r := newRig(t, g, netcode.ServerConfig{})
+	r.spawn(ball{Life: 1})
+	p := r.join(roundTrip(50 * ms))
+	r.once(p, func(f *frame) {
+		if impact := f.Trace(vec{Y: 1}); impact.Outcome != lagcomp.Miss || impact.Distance != 5 {
+			t.Errorf("a target 10 m away: %+v", impact)
+		}
+	})
+}
+
+func TestAFreshFrameIsGoodAfterAnOutageOfAnyLength(t *testing.T) {
+	for lost := wire.Tick(18); lost < 39; lost++ {
+		r := defaultRig(t)
+		target := r.spawn(ball{Life: 1})
+		p := r.join(roundTrip(200 * ms))
+		r.loseNext(p, 0, lost)
+		r.Run(300 * ms)
+		for before := p.Stats().Snapshots; p.Stats().Snapshots == before; {
+			r.Run(ms)
+		}
+		r.shootAt(p, target.ID())
+		r.expect(lagcomp.Struck)
+	}
+}

@@ -83,7 +83,7 @@ func newPeer(conn *quic.Conn, control *quic.Stream, throttle *throttle) *peer {
 	}
 	p.abandon = sync.OnceFunc(func() { close(p.abandoned) })
 	p.readers.Store(3)
-	p.sender.init()
+	p.init()
 	return p
 }
 

@@ -111,7 +111,10 @@ func (p *peer) wakings(worker chan struct{}) func(yield func() bool) {
 	return func(yield func() bool) {
 		ctx := p.conn.Context()
 		defer context.AfterFunc(ctx, func() { wake(worker) })()
-		for <-worker; ctx.Err() == nil && yield(); <-worker {
+		for range worker {
+			if ctx.Err() != nil || !yield() {
+				return
+			}
 		}
 	}
 }
