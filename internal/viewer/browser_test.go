@@ -77,7 +77,7 @@ func TestAPersonMovesAndHitsWhatTheyClickInABrowser(t *testing.T) {
 	var hit shotRecord
 	for deadline := time.Now().Add(patience); hit.Verdict == ""; time.Sleep(100 * time.Millisecond) {
 		if time.Now().After(deadline) {
-			t.Fatalf("no hit needed the rewind: %+v", m.shots())
+			t.Fatal("no shot was a hit that needed the rewind")
 		}
 		if at := evaluate[[]float64](ctx, t, "target()"); len(at) == 2 {
 			do(chromedp.MouseClickXY(at[0], at[1]))

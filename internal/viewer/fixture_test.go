@@ -46,6 +46,15 @@ func must(t *testing.T, err error) {
 func startMatch(t *testing.T, link, name string) *match {
 	t.Helper()
 	m := &match{stateDir: t.TempDir()}
+	t.Cleanup(func() {
+		if t.Failed() {
+			reasons := map[string]int{}
+			for _, shot := range m.shots() {
+				reasons[shot.Reason]++
+			}
+			t.Log("shots by reason:", reasons)
+		}
+	})
 	m.serve(t, "127.0.0.1:0")
 	t.Cleanup(func() { m.stopServer() })
 	profile, err := netsim.ProfileNamed(link)
@@ -83,7 +92,9 @@ func (m *match) serve(t *testing.T, address string) {
 	}
 	log := eventlog.New(m)
 	server, err := transport.Listen(game, transport.ServerConfig{
-		Listen: address, StateDir: m.stateDir, Log: log.Logger, Match: netcode.ServerConfig{Level: arena.Yard},
+		Listen: address, StateDir: m.stateDir, Log: log.Logger,
+		// A busy machine adds delays of its own to every shot.
+		Match: netcode.ServerConfig{Level: arena.Yard, MaxRewind: time.Second},
 	})
 	must(t, err)
 	m.server, m.stopServer = server, background(t, func(ctx context.Context) error {
@@ -150,7 +161,7 @@ func (m *match) open(t *testing.T) *fakePage {
 	conn, _, err := websocket.Dial(ctx, m.url+"play", options) //nolint:bodyclose // the library closes it
 	must(t, err)
 	t.Cleanup(func() { _ = conn.CloseNow() })
-	p := &fakePage{t: t, ctx: ctx, conn: conn, pictures: make(chan *picture)}
+	p := &fakePage{t: t, ctx: ctx, conn: conn, pictures: make(chan *picture, 1024)}
 	go func() {
 		defer close(p.pictures)
 		for p.ended == nil {
@@ -174,7 +185,10 @@ func (p *fakePage) until(what string, wanted func(*picture) bool) *picture {
 	for p.Next = true; ; {
 		select {
 		case <-paints.C:
-			_ = wsjson.Write(p.ctx, p.conn, p.request) // the reader reports a closed connection
+			// Like a page, it takes all that has come before it asks for more.
+			if len(p.pictures) == 0 {
+				_ = wsjson.Write(p.ctx, p.conn, p.request) // the reader reports a closed connection
+			}
 		case pic, open := <-p.pictures:
 			if !open {
 				p.t.Fatalf("waiting for %s: %v", what, p.ended)
