@@ -2,6 +2,7 @@ package rollback_test
 
 import (
 	"errors"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -151,7 +152,12 @@ func (tb *table) finish() {
 }
 
 func TestTwoPeersAgreeAfter100000FramesOnAnAwfulLink(t *testing.T) {
-	tb := newTable(t, "awful", 100_000, rollback.Config{InputDelay: 2}, rollback.Config{InputDelay: 2})
+	frames := 100_000
+	// The race detector slows this many times over, and one goroutine gives it nothing to find.
+	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		frames = 5000
+	}
+	tb := newTable(t, "awful", frames, rollback.Config{InputDelay: 2}, rollback.Config{InputDelay: 2})
 	tb.finish()
 	for i, s := range tb.seats {
 		link, stats := s.from[1-i].Stats(), s.Stats()
@@ -160,7 +166,7 @@ func TestTwoPeersAgreeAfter100000FramesOnAnAwfulLink(t *testing.T) {
 		if link.Lost < link.Sent/12 || link.Reordered == 0 || link.Duplicated == 0 {
 			t.Errorf("the link was not awful: %+v", link)
 		}
-		if stats.Rollbacks < 1000 || stats.Deepest > 16 || stats.Stalls+stats.Yields > tb.last/20 {
+		if stats.Rollbacks < frames/100 || stats.Deepest > 16 || stats.Stalls+stats.Yields > tb.last/20 {
 			t.Errorf("player %d: %+v", i, stats)
 		}
 	}
