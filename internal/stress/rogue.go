@@ -29,16 +29,16 @@ var misbehaviours = []misbehaviour{
 		return r.connect(nil, func(c *rogueConn) error { return c.frame(noise(200)) })
 	}},
 	{"garbage datagrams", "violation: too many malformed", joined(func(c *rogueConn) error {
-		return c.repeat(10*time.Millisecond, 1, func() error { return c.SendDatagram(noise(300)) })
+		return c.repeat(1, func() error { return c.SendDatagram(noise(300)) })
 	})},
 	{"garbage messages", "violation: too many malformed", joined(func(c *rogueConn) error {
-		return c.repeat(10*time.Millisecond, 1, func() error { return c.frame(noise(300)) })
+		return c.repeat(1, func() error { return c.frame(noise(300)) })
 	})},
 	{"lying frame length", "violation: reading a stream: a message is longer", joined(func(c *rogueConn) error {
 		return c.write(binary.AppendUvarint(nil, 1<<40))
 	})},
 	{"lying array length", "violation: too many malformed", joined(func(c *rogueConn) error {
-		return c.repeat(10*time.Millisecond, 1, func() error {
+		return c.repeat(1, func() error {
 			return c.SendDatagram([]byte{0xdd, 0xff, 0xff, 0xff, 0xff, byte(wire.KindInput)})
 		})
 	})},
@@ -174,9 +174,9 @@ func (c *rogueConn) join() error {
 	return c.core.Receive(0, welcome)
 }
 
-// repeat acts some times in each period, until that fails.
-func (c *rogueConn) repeat(period time.Duration, times int, act func() error) error {
-	ticker := time.NewTicker(period)
+// repeat acts so many hundred times a second, until that fails.
+func (c *rogueConn) repeat(times int, act func() error) error {
+	ticker := time.NewTicker(10 * time.Millisecond)
 	defer ticker.Stop()
 	for c.Context().Err() == nil {
 		for range times {
@@ -196,7 +196,7 @@ func (c *rogueConn) sendInputs(hundreds int) error {
 	if len(packets) == 0 {
 		return errors.New("the client made no input")
 	}
-	return c.repeat(10*time.Millisecond, hundreds, func() error { return c.SendDatagram(packets[0].Data) })
+	return c.repeat(hundreds, func() error { return c.SendDatagram(packets[0].Data) })
 }
 
 func (c *rogueConn) beginStream(size int) error {
