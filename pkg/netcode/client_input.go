@@ -36,6 +36,10 @@ type uplink struct {
 // sends each input and shot at once, but stops repeating packets in between. Zero is no limit.
 func (c *Client[S, I]) SetBudget(bytesPerSecond int) { c.uplink.budget = float64(bytesPerSecond) }
 
+// NoteUnsent tells the client that the transport replaced some of its [Latest] packets with newer
+// ones, so that they do not pass for loss on the link.
+func (c *Client[S, I]) NoteUnsent(packets int) { c.timing.lostInput -= float64(packets) }
+
 func (u *uplink) init(terms *wire.Terms, width, weapons int, lastShot uint32) {
 	u.latched, u.packed = make([]int32, width), make([]int32, width)
 	u.inputs = newTickRing(terms.Period.Instant(inputMemory).Ceil(), width)

@@ -175,6 +175,7 @@ func (l *link[S, I]) update(input I) *netcode.Frame[S] {
 		_ = l.core.Receive(arrived, packet.data) // the client counts bad packets
 	})
 	l.updatedAt = time.Since(l.epoch)
+	l.core.NoteUnsent(int(l.replaced.Swap(0)))
 	l.core.SetBudget(max(l.budget(time.Second), 1))
 	frame := l.core.Update(l.updatedAt, input)
 	l.flush()

@@ -49,6 +49,7 @@ type sender struct {
 
 	carriesAcks bool         // worth it for a server only, which would have to read a client's empty frames
 	writing     sync.Mutex   // held while the control stream is in the middle of a frame
+	replaced    atomic.Int64 // Latest packets that never left, since the client last asked
 	leftAt      atomic.Int64 // what payloadSent will be once the last Latest packet has left
 }
 
@@ -71,6 +72,7 @@ func (p *peer) send(packet netcode.Packet) {
 	case netcode.Latest:
 		if len(p.latest) > 0 {
 			p.dropped.Add(1)
+			p.replaced.Add(1)
 		}
 		p.latest = append(p.latest[:0], packet.Data...)
 		wake(p.wakeDatagrams)
