@@ -151,8 +151,13 @@ type realClient struct {
 }
 
 func dialReal(ctx context.Context, order *Order, n int) (loadClient, error) {
+	// The first match is in the default room, which would otherwise add idle ticks to the figures.
+	room := ""
+	if n >= order.PerMatch {
+		room = fmt.Sprint("match-", n/order.PerMatch)
+	}
 	client, err := transport.Dial(ctx, arena.Options{}.Game(), transport.ClientConfig{
-		Server: order.Addr, Fingerprint: order.Fingerprint, Play: netcode.ClientConfig{Room: fmt.Sprint("match-", n/order.PerMatch)},
+		Server: order.Addr, Fingerprint: order.Fingerprint, Play: netcode.ClientConfig{Room: room},
 	})
 	if err != nil {
 		return nil, err

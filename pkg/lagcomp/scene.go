@@ -64,15 +64,44 @@ func (s *Scene[S]) Draw(ring *wire.Ring, view *wire.View) bool {
 		return false
 	}
 	s.ids = s.ids[:0]
-	for _, table := range s.held.tables {
+	before := 0 // the first table at or before the instant, where there is one after it too
+	for i, table := range s.held.tables {
 		s.list(table, view.At)
 		if table.Tick.Instant() <= view.At {
+			before = i
 			break
 		}
 	}
+	plain := before > 0 && s.easeWeight == 0 && !view.NoInterpolation
 	for _, id := range s.ids {
-		s.Add(id)
+		if !plain || !s.addBetween(id, before) {
+			s.Add(id)
+		}
 	}
+	return true
+}
+
+// addBetween is a short cut to what Add does for nearly every entity: one that was sampled in both
+// tables around the instant, and runs straight from one to the other.
+func (s *Scene[S]) addBetween(id wire.ID, before int) bool {
+	tables, hints := s.held.tables, s.held.hints
+	early, late := tables[before], tables[before-1]
+	from, to := early.Find(id, &hints[before]), late.Find(id, &hints[before-1])
+	if !continuous(from, to) || from.Sampled != early.Tick || to.Sampled != late.Tick || from.Gone|to.Gone != 0 {
+		return false
+	}
+	newest := to
+	if before > 1 {
+		newest = tables[0].Find(id, &hints[0])
+	}
+	if newest == nil || newest.Born != from.Born || newest.Gone != 0 || s.layout.Meta(newest.Values).Role&^wire.RoleAvatar != 0 {
+		return false
+	}
+	s.Bodies = append(s.Bodies, Body{})
+	body := &s.Bodies[len(s.Bodies)-1]
+	body.ID, body.Since, body.from, body.to = id, from.Since, from, to
+	body.weight = float64(s.view.At-early.Tick.Instant()) / float64((late.Tick - early.Tick).Instant())
+	body.Position = body.position(s.layout)
 	return true
 }
 

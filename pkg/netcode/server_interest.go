@@ -80,6 +80,10 @@ func (r *replicator[S, I]) retrack(p *player, base *wire.Table) {
 
 	for _, at := range r.nearby(viewer) {
 		e, row := s.recorded[at], &s.truth.Rows[at]
+		// Most despawned entities are ones that this player is already done with.
+		if row.Gone != 0 && row.Born <= p.lastSent && (len(old) == 0 || old[0].id > row.ID) {
+			continue
+		}
 		if s.rules.Visible != nil && e != viewer && !e.Global && !s.rules.Visible(viewer, e) {
 			continue
 		}

@@ -2,6 +2,7 @@ package transport
 
 import (
 	"context"
+	"math/bits"
 	"sync"
 	"time"
 
@@ -65,8 +66,8 @@ func (r *room[S, I]) play(ctx context.Context) {
 	if err != nil {
 		panic(err) // the game that Listen checked was sound, so newGame is at fault
 	}
-	r.match, r.epoch = match, time.Now()
 	terms := match.Terms()
+	r.match, r.epoch = match, r.server.stagger(time.Duration(terms.Period))
 	r.log.Info("room", zap.Int("tick_rate", int(time.Second/time.Duration(terms.Period))),
 		eventlog.Millis("max_rewind_ms", terms.MaxRewind), eventlog.Shapes("walls", match.World().Walls()))
 
@@ -90,6 +91,20 @@ func (r *room[S, I]) play(ctx context.Context) {
 			}
 		}
 	}
+}
+
+// stagger returns a new room's epoch, up to a tick ago. Each room's ticks fall halfway through the
+// widest gap that the earlier rooms left, so that they do not wait for each other.
+func (s *Server[S, I]) stagger(period time.Duration) time.Time {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	now := time.Now()
+	if s.firstRoomAt.IsZero() {
+		s.firstRoomAt = now
+	}
+	phase := period * time.Duration(bits.Reverse8(s.roomsOpened)) / 256
+	s.roomsOpened++
+	return now.Add(-(now.Sub(s.firstRoomAt) + phase) % period)
 }
 
 func (r *room[S, I]) tick() {

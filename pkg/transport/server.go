@@ -60,6 +60,8 @@ type Server[S, I any] struct {
 
 	mu          sync.Mutex
 	rooms       map[string]*room[S, I]
+	firstRoomAt time.Time
+	roomsOpened uint8                  // wraps
 	secrets     map[string]*room[S, I] // one for each seat
 	seatsFrom   tally
 	joined      int
