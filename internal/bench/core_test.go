@@ -11,6 +11,7 @@ import (
 	"github.com/hindsight/hindsight/internal/bot"
 	"github.com/hindsight/hindsight/pkg/geom"
 	"github.com/hindsight/hindsight/pkg/netcode"
+	"github.com/hindsight/hindsight/pkg/netsim"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
 
@@ -171,4 +172,26 @@ func heap() float64 {
 	runtime.GC()
 	runtime.ReadMemStats(&stats)
 	return float64(stats.HeapAlloc)
+}
+
+func TestClientsThatJoinedAtDifferentTimesDecodeSharedRows(t *testing.T) {
+	mobile, _ := netsim.ProfileNamed("mobile")
+	match, err := netsim.NewMatch(arena.Options{NPCs: 20}.Game(), netcode.ServerConfig{Level: arena.Yard}, 1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var players []*netsim.Player[arena.State, arena.Input]
+	for n := range 12 {
+		player, err := match.Join([]netsim.Profile{{}, mobile}[n%2], netcode.ClientConfig{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		players = append(players, player)
+		match.Run(2 * time.Second)
+	}
+	for n, player := range players {
+		if s := player.Stats(); s.BadPackets != 0 || s.Snapshots < 25 {
+			t.Errorf("client %d could not decode %d snapshots, and kept %d", n, s.BadPackets, s.Snapshots)
+		}
+	}
 }
