@@ -100,7 +100,8 @@ func (p *playback) connect() (err error) {
 	if p.client, err = netcode.NewClient(0, game, config); err != nil {
 		return err
 	}
-	hello, err := new(wire.Decoder).Hello(p.client.Packets()[0].Data)
+	var hello wire.Hello
+	err = new(wire.Decoder).Hello(p.client.Packets()[0].Data, &hello)
 	if err != nil {
 		return err
 	}
@@ -137,9 +138,9 @@ func (p *playback) serve(now int) error {
 func (p *playback) note(record netcode.ShotRecord) {
 	s := p.fired[record.Number-1]
 	s.record, s.presentOutcome = record, lagcomp.Miss
-	s.byTimestamp, _ = p.server.History().At(p.runner.ID(), p.server.Terms().Period.Instant(record.View))
+	s.byTimestamp, _ = p.server.World().Past(p.runner.ID(), record.View)
 	body := s.present.body()
-	if _, hit := body.Intersect(&lagcomp.Ray{Origin: record.Origin, Dir: record.Dir, Range: 1000}); hit {
+	if _, hit := body.Intersect(lagcomp.Ray{Origin: record.Origin, Dir: record.Dir, Range: 1000}); hit {
 		s.presentOutcome = lagcomp.Hit
 	}
 }

@@ -48,7 +48,7 @@ func (m *match) fly(w *world, e *entity) {
 	path := lagcomp.Between(s.Pos, s.Pos.Add(s.Vel.Scale(w.Dt())))
 	full := path.Range
 	meet := func(shape lagcomp.Shape) {
-		if distance, hit := shape.Intersect(&path); hit {
+		if distance, hit := shape.Intersect(path); hit {
 			path.Range = max(distance-0.05, 0)
 		}
 	}
@@ -78,7 +78,7 @@ func (m *match) fuse(w *world, rocket *entity) {
 			continue
 		}
 		body := lagcomp.Capsule("", e.State.Pos, Eye(&e.State), fuseDistance)
-		if distance, hit := body.Intersect(&path); hit {
+		if distance, hit := body.Intersect(path); hit {
 			s.Pos = path.At(distance)
 			m.explode(w, rocket)
 			return

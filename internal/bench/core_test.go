@@ -40,7 +40,8 @@ func newCrowd(tb testing.TB, game netcode.Game[arena.State, arena.Input], player
 		if err != nil {
 			tb.Fatal(err)
 		}
-		hello, _ := new(wire.Decoder).Hello(client.Packets()[0].Data)
+		var hello wire.Hello
+		_ = new(wire.Decoder).Hello(client.Packets()[0].Data, &hello)
 		if _, err := server.Join(0, hello); err != nil {
 			tb.Fatal(err)
 		}

@@ -95,8 +95,8 @@ func Wire(t *trace.Trace) (result WireResult, err error) {
 		if err != nil {
 			return result, fmt.Errorf("tick %d of the trace: %w", n, err)
 		}
-		block, header = block+snapshot.BlockSize(), header+size-snapshot.BlockSize()
-		result.LargestHeader = max(result.LargestHeader, size-snapshot.BlockSize())
+		block, header = block+len(snapshot.Block), header+size-len(snapshot.Block)
+		result.LargestHeader = max(result.LargestHeader, size-len(snapshot.Block))
 		result.Snapshots, result.Entities = result.Snapshots+1, result.Entities+len(samples)
 		for _, s := range samples {
 			plain := plainMover{s.Player, float32(s.X), float32(s.Y), float32(s.Z), float32(s.Yaw), float32(s.Pitch), s.Life}
@@ -120,8 +120,8 @@ func newWireRun() (r *wireRun, err error) {
 	if r.client, err = netcode.NewClient(0, game, netcode.ClientConfig{}); err != nil {
 		return nil, err
 	}
-	hello, err := r.decoder.Hello(r.client.Packets()[0].Data)
-	if err != nil {
+	var hello wire.Hello
+	if err := r.decoder.Hello(r.client.Packets()[0].Data, &hello); err != nil {
 		return nil, err
 	}
 	if r.player, err = r.server.Join(0, hello); err != nil {

@@ -15,13 +15,13 @@ type world = netcode.World[arena.State]
 func restless(w *world, e *netcode.Entity[arena.State]) arena.Input {
 	r := determinism.Seed(int64(e.ID()), int64(w.Tick()/16))
 	return arena.Input{
-		MoveX: within(&r, 1), MoveY: within(&r, 1), Yaw: within(&r, 3), Pitch: within(&r, 2),
+		MoveX: Within(&r, 1), MoveY: Within(&r, 1), Yaw: Within(&r, 3), Pitch: Within(&r, 2),
 		Run: r.IntN(2) == 0, Crouch: r.IntN(4) == 0, Jump: r.IntN(3) == 0,
 	}
 }
 
 func TestArenaStepVectors(t *testing.T) {
-	var steps, shapes sheet
+	var steps, shapes Sheet
 	for _, rate := range []int{20, 60} {
 		game, r := arena.Options{}.Game(), determinism.Seed(6)
 		step := game.Step
@@ -32,30 +32,30 @@ func TestArenaStepVectors(t *testing.T) {
 		}
 		game.Rules = func(w *world) {
 			if w.Tick()%10 == 0 {
-				w.Spawn(game.Weapons[arena.Launcher].Launch(geom.Vec3{Z: 1.5}, point(&r, 1).Unit()))
+				w.Spawn(game.Weapons[arena.Launcher].Launch(geom.Vec3{Z: 1.5}, Point(&r, 1).Unit()))
 			}
 		}
 		// The state is read before it is rounded, which would hide nearly every difference.
 		game.Step = func(w *world, e *netcode.Entity[arena.State], _ arena.Input) {
 			step(w, e, restless(w, e))
 			s := &e.State
-			steps.add(s.Pos, s.Vel)
-			steps.digest = steps.digest.AddFloat(s.Yaw, s.Pitch, s.Stride, s.Crouch).Add(int64(s.Health))
+			steps.Add(s.Pos, s.Vel)
+			steps.Digest = steps.Digest.AddFloat(s.Yaw, s.Pitch, s.Stride, s.Crouch).Add(int64(s.Health))
 			for _, shape := range game.Hitboxes(s, nil) {
-				shapes.add(shape.A, shape.B)
+				shapes.Add(shape.A, shape.B)
 			}
 		}
 		server, err := netcode.NewServer(game, netcode.ServerConfig{Level: arena.Yard, TickRate: rate})
-		must(t, err)
+		Must(t, err)
 		for range 3 {
 			for range 400 {
 				server.Advance(server.Next())
 			}
 			tick := server.World().Tick()
-			steps.sum("%d Hz to tick %d, with the first player at %v", rate, tick, server.World().Get(1).State.Pos)
-			shapes.sum("%d Hz to tick %d", rate, tick)
+			steps.Sum("%d Hz to tick %d, with the first player at %v", rate, tick, server.World().Get(1).State.Pos)
+			shapes.Sum("%d Hz to tick %d", rate, tick)
 		}
 	}
-	steps.check(t, "step")
-	shapes.check(t, "hitboxes")
+	steps.Check(t, "step")
+	shapes.Check(t, "hitboxes")
 }

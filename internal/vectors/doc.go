@@ -1,8 +1,8 @@
 // Package vectors pins the results that every processor must agree on: package determinism, the
-// drawn pose, hit tests and the arena's step. It has only tests, which .ci/portable also runs on
+// drawn pose, hit tests and the arena's step. It serves only tests, which .ci/portable also runs on
 // arm64 and as WebAssembly.
 //
 // After changing one of those on purpose, rewrite the vectors with
 //
-//	go test ./internal/vectors -update
+//	go test ./internal/vectors ./pkg/internal/pose -update
 package vectors

@@ -67,7 +67,7 @@ func TestAClickAnywhereOnADrawnFigureHitsIt(t *testing.T) {
 		shapes, clicks := arena.Hitboxes(&pose, nil), 0
 		meets := func(origin, dir geom.Vec3) bool {
 			return slices.ContainsFunc(shapes, func(s lagcomp.Shape) bool {
-				_, hit := s.Intersect(&lagcomp.Ray{Origin: origin, Dir: dir.Unit(), Range: 100})
+				_, hit := s.Intersect(lagcomp.Ray{Origin: origin, Dir: dir.Unit(), Range: 100})
 				return hit
 			})
 		}

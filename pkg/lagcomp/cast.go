@@ -49,7 +49,7 @@ type candidate struct {
 func (c *Caster) Clear(from, to geom.Vec3) bool {
 	ray := Between(from, to)
 	for i := range c.Walls {
-		if _, hit := c.Walls[i].Intersect(&ray); hit {
+		if _, hit := c.Walls[i].intersect(&ray); hit {
 			return false
 		}
 	}
@@ -58,8 +58,8 @@ func (c *Caster) Clear(from, to geom.Vec3) bool {
 
 // Strike finds what the ray meets first, leaving out the target at index ignore. For a wide miss
 // it does not look for the nearest target, as [Caster.Cast] does.
-func (c *Caster) Strike(ray *Ray, targets Targets, ignore int) Impact {
-	impact, first := c.trace(ray, targets, ignore, false)
+func (c *Caster) Strike(ray Ray, targets Targets, ignore int) Impact {
+	impact, first := c.trace(&ray, targets, ignore, false)
 	if impact.Target >= 0 && first <= impact.Distance {
 		return Impact{Outcome: Hit, Reason: Struck, Target: impact.Target, Part: impact.Part, Distance: first}
 	}
@@ -79,7 +79,7 @@ func (c *Caster) trace(ray *Ray, targets Targets, ignore int, coverOnly bool) (I
 		}
 	}
 	for i := range c.Walls {
-		if distance, hit := c.Walls[i].Intersect(ray); hit {
+		if distance, hit := c.Walls[i].intersect(ray); hit {
 			cover(&c.Walls[i], distance)
 		}
 	}
@@ -112,7 +112,7 @@ func (c *Caster) trace(ray *Ray, targets Targets, ignore int, coverOnly bool) (I
 			if coverOnly && !shape.Cover {
 				continue
 			}
-			switch distance, hit := shape.Intersect(ray); {
+			switch distance, hit := shape.intersect(ray); {
 			case hit && shape.Cover:
 				cover(shape, distance)
 			case hit && distance < first:
@@ -125,7 +125,7 @@ func (c *Caster) trace(ray *Ray, targets Targets, ignore int, coverOnly bool) (I
 }
 
 // Cast is [Caster.Strike], and for a wide miss also finds the nearest target and the gap to it.
-func (c *Caster) Cast(ray *Ray, targets Targets, ignore int) Impact {
+func (c *Caster) Cast(ray Ray, targets Targets, ignore int) Impact {
 	impact := c.Strike(ray, targets, ignore)
 	if impact.Target >= 0 {
 		return impact
@@ -145,7 +145,7 @@ func (c *Caster) Cast(ray *Ray, targets Targets, ignore int) Impact {
 		c.shapes = targets.Shapes(next, c.shapes[:0])
 		for i := range c.shapes {
 			if shape := &c.shapes[i]; !shape.Cover {
-				if clearance := shape.clearance(ray); clearance < gap {
+				if clearance := shape.clearance(&ray); clearance < gap {
 					gap = clearance
 					impact.Reason, impact.Target, impact.Part, impact.Gap = Wide, next, shape.Part, gap
 				}
@@ -155,7 +155,7 @@ func (c *Caster) Cast(ray *Ray, targets Targets, ignore int) Impact {
 }
 
 // Covered reports whether a wall, or an entity's Cover, stands on the ray.
-func (c *Caster) Covered(ray *Ray, targets Targets) bool {
-	impact, _ := c.trace(ray, targets, -1, true)
+func (c *Caster) Covered(ray Ray, targets Targets) bool {
+	impact, _ := c.trace(&ray, targets, -1, true)
 	return impact.Covered
 }

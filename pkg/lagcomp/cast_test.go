@@ -59,10 +59,10 @@ func TestWhatBecomesOfARay(t *testing.T) {
 		"alone": {nil, nil, lagcomp.Impact{Outcome: lagcomp.Miss, Reason: lagcomp.NoTarget, Target: -1, Distance: 20}},
 	} {
 		caster, ray := lagcomp.Caster{Walls: c.walls}, lagcomp.Between(point(0, 0, 0), point(20, 0, 0))
-		if got := caster.Cast(&ray, append(crowd{ballAt("shooter", 0, 0)}, c.targets...), 0); got != c.want {
+		if got := caster.Cast(ray, append(crowd{ballAt("shooter", 0, 0)}, c.targets...), 0); got != c.want {
 			t.Errorf("%s:\n got %+v\nwant %+v", name, got, c.want)
 		}
-		if got := caster.Covered(&ray, c.targets); got != (c.want.Covered || c.walls != nil) {
+		if got := caster.Covered(ray, c.targets); got != (c.want.Covered || c.walls != nil) {
 			t.Errorf("%s: Covered is %v", name, got)
 		}
 	}
@@ -71,7 +71,7 @@ func TestWhatBecomesOfARay(t *testing.T) {
 func TestAnEndlessRayCanMiss(t *testing.T) {
 	ray := lagcomp.Ray{Dir: point(1, 0, 0), Range: math.Inf(1)}
 	crate := figure{shapes: []lagcomp.Shape{lagcomp.Box("crate", point(50, 2, -1), point(51, 3, 1))}}
-	if got := new(lagcomp.Caster).Cast(&ray, crowd{crate}, -1); got.Reason != lagcomp.Wide || math.Abs(got.Gap-2) > 1e-3 {
+	if got := new(lagcomp.Caster).Cast(ray, crowd{crate}, -1); got.Reason != lagcomp.Wide || math.Abs(got.Gap-2) > 1e-3 {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -103,13 +103,13 @@ func TestReachChangesNoVerdictInACrowd(t *testing.T) {
 		first := ray.Range
 		for _, f := range append(crowd{{shapes: plain.Walls}}, targets[1:]...) {
 			for _, shape := range f.shapes {
-				if distance, hit := shape.Intersect(&ray); hit {
+				if distance, hit := shape.Intersect(ray); hit {
 					first = min(first, distance)
 				}
 			}
 		}
-		want, got := plain.Cast(&ray, targets, 0), quick.Cast(&ray, targets, 0)
-		if got != want || got.Distance != first || quick.Strike(&ray, targets, 0).Outcome != want.Outcome {
+		want, got := plain.Cast(ray, targets, 0), quick.Cast(ray, targets, 0)
+		if got != want || got.Distance != first || quick.Strike(ray, targets, 0).Outcome != want.Outcome {
 			t.Fatalf("the first shape is at %v:\n   with Reach %+v\nwithout Reach %+v", first, got, want)
 		}
 		reasons[got.Reason]++

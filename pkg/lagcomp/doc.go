@@ -1,14 +1,11 @@
-// Package lagcomp judges a shot against exactly what its shooter saw.
+// Package lagcomp is what shots are judged with: hit shapes, rays, a history and the verdicts.
 //
-// A game meets only [Shape] and its constructors, [Outcome] and [Reason]. Package netcode calls the
-// rest, in this order:
+// A game builds its walls and hitboxes from [Sphere], [Capsule] and [Box], and reads each shot's
+// [Outcome] and [Reason]. Package netcode does the rest: it checks the shot's claim, rebuilds the frame
+// that the shooter saw, and sends the ray through it.
 //
-//  1. Each tick, [History.Record] keeps the true state.
-//  2. The client draws through [Scene.Draw], a pure function of a view and the tables it names.
-//  3. When a shot arrives, [Witness.Check] compares its view with those reported before, and
-//     [Witness.Observe] takes the packet's own report.
-//  4. The server calls Scene.Draw with the shot's view and the tables it sent, and so has the
-//     shooter's frame. A [Caster] sends the ray through it.
+// For rays of your own, such as a line of sight, make a [Caster] with the level's walls. To rewind
+// something of your own, call [History.Record] each tick, and [History.At] for an instant in the past.
 //
-// Nothing here reads a clock or is safe for concurrent use.
+// Nothing here reads a clock. A Caster or a History belongs to one goroutine at a time.
 package lagcomp

@@ -2,97 +2,67 @@ package lagcomp
 
 import "github.com/hindsight/hindsight/pkg/wire"
 
-// History is the true state of the last few ticks.
-type History[S any] struct {
-	schema       *wire.Schema[S]
-	layout       *wire.Layout
-	tables       []wire.Table
+// History keeps a T, such as a world's state, for each of the last few ticks.
+type History[T any] struct {
+	records      []record[T]
 	newest, size int
-	blended      []float64
-	state        S
 }
 
-// NewHistory returns a history that keeps the given number of ticks.
-func NewHistory[S any](schema *wire.Schema[S], layout *wire.Layout, ticks int) *History[S] {
-	return &History[S]{
-		schema: schema, layout: layout,
-		tables: make([]wire.Table, max(ticks, 1)), blended: make([]float64, schema.Width()),
+type record[T any] struct {
+	at    wire.Instant
+	value T
+}
+
+// Span is the two records around an instant. At a recorded tick both are that tick's.
+type Span[T any] struct {
+	Before, After *T
+	Weight        float64 // how far the instant is from Before towards After, from 0 up to 1
+}
+
+// NewHistory returns a history that keeps the given number of ticks, and at least one.
+func NewHistory[T any](ticks int) *History[T] {
+	return &History[T]{records: make([]record[T], max(ticks, 1))}
+}
+
+// Record returns the place for a tick's value. It holds the value that is dropped to make room, so its
+// memory can be reused. Ticks may be skipped. A tick that is not the newest yet replaces those from it on.
+func (h *History[T]) Record(tick wire.Tick) *T {
+	for h.size > 0 && h.back(0).at >= tick.Instant() {
+		h.newest, h.size = (h.newest+len(h.records)-1)%len(h.records), h.size-1
 	}
+	h.newest, h.size = (h.newest+1)%len(h.records), min(h.size+1, len(h.records))
+	h.back(0).at = tick.Instant()
+	return &h.back(0).value
 }
 
-// Record drops the oldest tick if need be, and returns an empty table to fill for a later one.
-// Recording the newest tick again replaces it.
-func (h *History[S]) Record(tick wire.Tick) *wire.Table {
-	if h.size == 0 || h.back(0).Tick != tick {
-		h.newest, h.size = (h.newest+1)%len(h.tables), min(h.size+1, len(h.tables))
-	}
-	h.tables[h.newest].Reset(tick)
-	return &h.tables[h.newest]
-}
-
-func (h *History[S]) back(n int) *wire.Table {
-	return &h.tables[(h.newest-n+len(h.tables))%len(h.tables)]
+func (h *History[T]) back(n int) *record[T] {
+	return &h.records[(h.newest-n+len(h.records))%len(h.records)]
 }
 
 // Edges returns the oldest and newest instants held. Both are zero while the history is empty.
-func (h *History[S]) Edges() (oldest, newest wire.Instant) {
-	return h.back(max(h.size-1, 0)).Tick.Instant(), h.back(0).Tick.Instant()
+func (h *History[T]) Edges() (oldest, newest wire.Instant) {
+	return h.back(max(h.size-1, 0)).at, h.back(0).at
 }
 
-// At returns an entity's state at an instant, blended between ticks but never across a teleport.
-// It fails outside the edges, and where the entity did not exist.
-func (h *History[S]) At(id wire.ID, at wire.Instant) (state S, ok bool) {
-	span := h.around(at)
-	blend, ok := span.find(id)
-	if !ok {
-		return state, false
-	}
-	blend.write(h.layout, h.blended)
-	h.schema.UnpackBlended(&h.state, h.blended)
-	return h.state, true
-}
-
-// Clamped is [History.At] with an instant outside the edges moved to the nearer one.
-func (h *History[S]) Clamped(id wire.ID, at wire.Instant) (state S, ok bool) {
-	oldest, newest := h.Edges()
-	return h.At(id, min(max(at, oldest), newest))
-}
-
-// span is the two recorded ticks around an instant.
-type span struct {
-	before, after *wire.Table
-	weight        float64
-	hints         [2]int
-}
-
-func (h *History[S]) around(at wire.Instant) span {
+// At returns the records around an instant. It fails outside the edges.
+func (h *History[T]) At(at wire.Instant) (Span[T], bool) {
 	for n := range h.size {
-		before := h.back(n)
-		switch from := before.Tick.Instant(); {
-		case from == at:
-			return span{before: before}
-		case from < at && n > 0:
+		switch before := h.back(n); {
+		case before.at == at:
+			return Span[T]{&before.value, &before.value, 0}, true
+		case before.at < at && n > 0:
 			after := h.back(n - 1)
-			return span{before: before, after: after, weight: float64(at-from) / float64(after.Tick.Instant()-from)}
-		case from < at:
-			return span{}
+			return Span[T]{&before.value, &after.value, float64(at-before.at) / float64(after.at-before.at)}, true
+		case before.at < at:
+			return Span[T]{}, false
 		}
 	}
-	return span{}
+	return Span[T]{}, false
 }
 
-func (s *span) find(id wire.ID) (blend, bool) {
-	if s.before == nil {
-		return blend{}, false
-	}
-	from := s.before.Find(id, &s.hints[0])
-	if from == nil || from.Gone != 0 {
-		return blend{}, false
-	}
-	if s.after != nil {
-		if to := s.after.Find(id, &s.hints[1]); to != nil && to.Since == from.Since {
-			return blend{from, to, s.weight}, true
-		}
-	}
-	return blend{from, from, 0}, true
+// Clamped is [History.At] with an instant outside the edges moved to the nearer one. It fails only
+// while the history is empty.
+func (h *History[T]) Clamped(at wire.Instant) (Span[T], bool) {
+	oldest, newest := h.Edges()
+	return h.At(min(max(at, oldest), newest))
 }

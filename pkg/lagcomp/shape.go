@@ -43,7 +43,7 @@ type Ray struct {
 func Between(from, to geom.Vec3) Ray { return Ray{from, to.Sub(from).Unit(), to.Dist(from)} }
 
 // At returns the point a distance along the ray.
-func (r *Ray) At(distance float64) geom.Vec3 { return r.Origin.Add(r.Dir.Scale(distance)) }
+func (r Ray) At(distance float64) geom.Vec3 { return r.Origin.Add(r.Dir.Scale(distance)) }
 
 // clamp is faster than min and max, which must care for NaN and signed zeros.
 func clamp(v, lowest, highest float64) float64 {
@@ -58,7 +58,9 @@ func clamp(v, lowest, highest float64) float64 {
 
 // Distance returns how far a point is from the shape, or 0 if it is inside. A sphere overlaps the
 // shape when the Distance of its centre is at most its radius.
-func (s *Shape) Distance(p geom.Vec3) float64 {
+func (s Shape) Distance(p geom.Vec3) float64 { return s.distance(p) }
+
+func (s *Shape) distance(p geom.Vec3) float64 {
 	if s.Radius == 0 {
 		return p.Dist(geom.Vec3{X: clamp(p.X, s.A.X, s.B.X), Y: clamp(p.Y, s.A.Y, s.B.Y), Z: clamp(p.Z, s.A.Z, s.B.Z)})
 	}
@@ -70,7 +72,9 @@ func (s *Shape) Distance(p geom.Vec3) float64 {
 }
 
 // Intersect returns how far along the ray it enters the shape: 0 if it starts inside.
-func (s *Shape) Intersect(r *Ray) (distance float64, ok bool) {
+func (s Shape) Intersect(r Ray) (distance float64, ok bool) { return s.intersect(&r) }
+
+func (s *Shape) intersect(r *Ray) (distance float64, ok bool) {
 	switch {
 	case s.Radius == 0:
 		distance = s.enterBox(r)
@@ -145,13 +149,13 @@ func (s *Shape) clearance(r *Ray) float64 {
 		// Distance to a convex shape has one minimum along a line, so thirds close in on it.
 		low, high := 0.0, min(r.Range, r.Origin.Dist(s.A)+s.A.Dist(s.B))
 		for high-low > 1e-3 {
-			if third := (high - low) / 3; s.Distance(r.At(low+third)) < s.Distance(r.At(high-third)) {
+			if third := (high - low) / 3; s.distance(r.At(low+third)) < s.distance(r.At(high-third)) {
 				high -= third
 			} else {
 				low += third
 			}
 		}
-		return s.Distance(r.At(low))
+		return s.distance(r.At(low))
 	}
 	axis, from := s.B.Sub(s.A), s.A.Sub(r.Origin)
 	slant := axis.Dot(r.Dir)
@@ -159,5 +163,5 @@ func (s *Shape) clearance(r *Ray) float64 {
 	if spread := axis.Dot(axis) - float64(slant*slant); spread > 1e-12 {
 		nearest = s.A.Lerp(s.B, clamp((float64(from.Dot(r.Dir)*slant)-from.Dot(axis))/spread, 0, 1))
 	}
-	return s.Distance(r.At(clamp(nearest.Sub(r.Origin).Dot(r.Dir), 0, r.Range)))
+	return s.distance(r.At(clamp(nearest.Sub(r.Origin).Dot(r.Dir), 0, r.Range)))
 }

@@ -77,7 +77,7 @@ func TestRaysAtTheEdgesOfShapes(t *testing.T) {
 			"endless":           {point(0, 0, 0), math.Inf(1), 4},
 			"endless, and wide": {point(0, 2, 0), math.Inf(1), miss},
 		} {
-			got, hit := shape.Intersect(&lagcomp.Ray{Origin: c.from, Dir: point(1, 0, 0), Range: c.length})
+			got, hit := shape.Intersect(lagcomp.Ray{Origin: c.from, Dir: point(1, 0, 0), Range: c.length})
 			if hit != (c.want != miss) || hit && got != c.want {
 				t.Errorf("%+v, %s: got %v, %v; want %v", shape, name, got, hit, c.want)
 			}
@@ -109,11 +109,11 @@ func TestRaysAndGapsAgreeWithWalkingTheRay(t *testing.T) {
 			ray.Dir = axis.Unit()
 		}
 		entry, nearest := march(&shape, &ray)
-		impact := new(lagcomp.Caster).Cast(&ray, crowd{{shapes: []lagcomp.Shape{shape}}}, -1)
+		impact := new(lagcomp.Caster).Cast(ray, crowd{{shapes: []lagcomp.Shape{shape}}}, -1)
 		seen[shape.Part+" "+string(impact.Outcome)]++
 
 		// A graze can fall between two steps, so a hit is held to being on the shape and no later than the walk's.
-		switch distance, hit := shape.Intersect(&ray); {
+		switch distance, hit := shape.Intersect(ray); {
 		case hit != (impact.Outcome == lagcomp.Hit):
 			t.Fatalf("%+v, %+v: the shape says %v and the caster %+v", shape, ray, hit, impact)
 		case hit && (shape.Distance(ray.At(distance)) > 1e-9 || distance > entry+1e-9 || distance < 0):

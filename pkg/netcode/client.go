@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/hindsight/hindsight/pkg/internal/pose"
 	"github.com/hindsight/hindsight/pkg/lagcomp"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
@@ -77,7 +78,7 @@ type Client[S, I any] struct {
 	uplink    uplink
 	predictor predictor[S, I]
 	effects   effects[S]
-	scene     *lagcomp.Scene[S]
+	scene     *pose.Scene[S]
 	caster    lagcomp.Caster
 
 	view, presented wire.View
@@ -104,7 +105,7 @@ func NewClient[S, I any](now time.Duration, game Game[S, I], config ClientConfig
 		Schema: rules.hash, Name: config.Name, Room: config.Room, Token: config.Token,
 		Resume: config.Resume, InputDelay: config.InputDelay,
 	})
-	if _, err := c.decoder.Hello(hello); err != nil {
+	if err := c.decoder.Hello(hello, new(wire.Hello)); err != nil {
 		return nil, fmt.Errorf("client config: %w", err)
 	}
 	c.out.add(0, Ordered, hello)
@@ -147,7 +148,8 @@ func (c *Client[S, I]) Receive(arrived time.Duration, packet []byte) error {
 func (c *Client[S, I]) receive(arrived time.Duration, packet []byte) error {
 	switch kind, joined := wire.KindOf(packet), c.terms != nil; {
 	case kind == wire.KindWelcome && !joined:
-		welcome, err := c.decoder.Welcome(packet)
+		var welcome wire.Welcome
+		err := c.decoder.Welcome(packet, &welcome)
 		if err == nil {
 			c.join(arrived, welcome)
 		}
@@ -174,7 +176,7 @@ func (c *Client[S, I]) receive(arrived time.Duration, packet []byte) error {
 func (c *Client[S, I]) join(arrived time.Duration, welcome wire.Welcome) {
 	c.welcome, c.terms, c.now = welcome, &c.welcome.Terms, max(c.now, arrived)
 	c.caster = lagcomp.Caster{Walls: c.rules.walls(welcome.Level), Reach: c.rules.Reach}
-	c.scene = lagcomp.NewScene(c.rules.state, c.rules.layout, *c.terms, c.rules.Hitboxes)
+	c.scene = pose.NewScene(c.rules.state, c.rules.layout, *c.terms, c.rules.Hitboxes)
 	c.mirror.init(c.terms)
 	c.timing.init(arrived, &c.welcome, &c.config)
 	c.uplink.init(c.terms, c.rules.input.Width(), len(c.rules.Weapons), welcome.LastShot)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/hindsight/hindsight/pkg/internal/delta"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
 
@@ -79,7 +80,7 @@ func (p *predictor[S, I]) draw(entities []Drawn[S]) (_ []Drawn[S], self int) {
 	return entities, self
 }
 
-func (p *predictor[S, I]) checkPrediction(row *wire.Row) {
+func (p *predictor[S, I]) checkPrediction(row *delta.Row) {
 	m, layout := &p.monitor, p.rules.layout
 	predicted, ok := m.predicted.get(row.Sampled)
 	sameLife := m.id == row.ID && m.since == row.Since

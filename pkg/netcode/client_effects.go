@@ -3,6 +3,7 @@ package netcode
 import (
 	"slices"
 
+	"github.com/hindsight/hindsight/pkg/internal/delta"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
 
@@ -56,15 +57,14 @@ func (e *effects[S]) due(at wire.Instant) []S {
 }
 
 // noteEffects queues the effects of a new table that no other table has brought.
-func (c *Client[S, I]) noteEffects(table *wire.Table) {
+func (c *Client[S, I]) noteEffects(table *delta.Table) {
 	m, e := &c.mirror, &c.effects
-	for i := range table.Rows {
-		row := &table.Rows[i]
+	for _, row := range table.Rows {
 		if row.Gone == 0 || row.Born <= m.droppedUpTo {
 			continue
 		}
 		meta := c.rules.layout.Meta(row.Values)
-		if meta.Role&wire.RoleEffect == 0 || m.holds(row) || meta.Source != 0 && e.predicted(origin{meta.Source, row.Born}) {
+		if meta.Role&delta.RoleEffect == 0 || m.holds(row) || meta.Source != 0 && e.predicted(origin{meta.Source, row.Born}) {
 			continue
 		}
 		if len(e.waiting) >= maxWaiting {
@@ -77,7 +77,7 @@ func (c *Client[S, I]) noteEffects(table *wire.Table) {
 }
 
 // holds reports whether any table has had the row's entity.
-func (m *mirror) holds(row *wire.Row) bool {
+func (m *mirror) holds(row *delta.Row) bool {
 	for tick := m.newest; tick >= row.Born && !m.ring.Expired(tick); tick -= m.every {
 		if table := m.ring.Get(tick); table != nil && table.Find(row.ID, new(int)) != nil {
 			return true

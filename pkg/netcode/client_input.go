@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/hindsight/hindsight/pkg/internal/delta"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
 
@@ -28,6 +29,7 @@ type uplink struct {
 	repeats  int
 
 	packet         wire.Input // its Shots are those not yet acknowledged
+	unacked        delta.Inputs
 	sentAt         time.Duration
 	budget, credit float64 // bytes a second, or 0 for no limit; and bytes that repeats may use now
 }
@@ -57,9 +59,9 @@ func (u *uplink) forgetShots(upTo uint32) {
 
 // sampleInput gives the present input to each tick that has fallen due, and reports whether any has.
 func (c *Client[S, I]) sampleInput() bool {
-	u, schema := &c.uplink, c.rules.input
-	schema.Pack(u.packed, &c.input)
-	schema.Latch(u.latched, u.packed)
+	u, inputs := &c.uplink, c.rules.input
+	inputs.Pack(u.packed, &c.input)
+	inputs.Latch(u.latched, u.packed)
 	due := c.view.Own.Floor() + 1 + c.timing.inputDelay
 	if due <= u.last {
 		return false
@@ -73,10 +75,10 @@ func (c *Client[S, I]) sampleInput() bool {
 		copy(values, u.latched)
 		// After a slow frame the earlier ticks may be too late, so a press goes to the last.
 		if tick < due {
-			schema.Release(values)
+			inputs.Release(values)
 		}
 	}
-	schema.Release(u.latched)
+	inputs.Release(u.latched)
 	u.last = due
 	return true
 }
@@ -109,15 +111,16 @@ func (c *Client[S, I]) sendInput(at time.Duration) {
 	c.timing.departures[uint8(in.Sequence)] = departure{uint16(in.Sequence), at}
 
 	for most := wire.Tick(wire.MaxInputs); ; most /= 2 {
-		in.First, in.Count, in.Values = max(u.acked+1, u.last-most+1), 0, in.Values[:0]
+		in.First, in.Count, u.unacked.Values = max(u.acked+1, u.last-most+1), 0, u.unacked.Values[:0]
 		for tick := in.First; tick <= u.last; tick++ {
 			if values, ok := u.inputs.get(tick); ok {
-				in.Count, in.Values = in.Count+1, append(in.Values, values...)
+				in.Count, u.unacked.Values = in.Count+1, append(u.unacked.Values, values...)
 			} else {
 				in.First++
 			}
 		}
-		if packet := c.encoder.Input(c.rules.layout, in); len(packet) <= wire.MaxDatagram || most == 0 {
+		in.Block = u.unacked.Encode(c.rules.layout)
+		if packet := c.encoder.Input(in); len(packet) <= wire.MaxDatagram || most == 0 {
 			u.credit = min(max(u.credit+earned-float64(len(packet)+packetOverhead), -wire.MaxDatagram), wire.MaxDatagram/4)
 			c.queue(Latest, packet)
 			return

@@ -4,25 +4,27 @@ import (
 	"errors"
 	"time"
 
+	"github.com/hindsight/hindsight/pkg/internal/delta"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
 
 // mirror is a client's copy of the tables that the server built for it.
 type mirror struct {
-	ring          *wire.Ring
+	ring          *delta.Ring
 	every         wire.Tick
 	first, newest wire.Tick
 	newestAt      time.Duration
 	droppedUpTo   wire.Tick // nothing at or before this is taken again
 
 	header   wire.Snapshot
-	spare    wire.Table
-	others   []*wire.Table
-	baseline []*wire.Row
+	decoder  delta.Decoder
+	spare    delta.Table
+	others   []*delta.Table
+	baseline []*delta.Row
 }
 
 func (m *mirror) init(terms *wire.Terms) {
-	m.ring, m.every = terms.NewRing(), wire.Tick(terms.SnapshotEvery)
+	m.ring, m.every = delta.NewRing(terms), wire.Tick(terms.SnapshotEvery)
 }
 
 func (m *mirror) drop() {
@@ -44,7 +46,7 @@ func (m *mirror) gatherBaseline() bool {
 		return true
 	}
 	base := m.ring.Get(m.header.Baseline)
-	for also, tick := m.header.Also, m.header.Baseline-m.every; also != 0; also, tick = also>>1, tick-m.every {
+	for also, tick := delta.Also(&m.header), m.header.Baseline-m.every; also != 0; also, tick = also>>1, tick-m.every {
 		if also&1 != 0 {
 			other := m.ring.Get(tick)
 			if other == nil {
@@ -54,13 +56,13 @@ func (m *mirror) gatherBaseline() bool {
 		}
 	}
 	if base != nil {
-		m.baseline = wire.Baseline(m.baseline, base, m.others)
+		m.baseline = delta.Baseline(m.baseline, base, m.others)
 	}
 	return base != nil
 }
 
 // latest returns the newest sample of a row's entity in its table or an older one.
-func (m *mirror) latest(table *wire.Table, row *wire.Row) *wire.Row {
+func (m *mirror) latest(table *delta.Table, row *delta.Row) *delta.Row {
 	for tick := table.Tick - m.every; tick > row.Sampled && !m.ring.Expired(tick); tick -= m.every {
 		if older := m.ring.Get(tick); older != nil {
 			if other := older.Find(row.ID, new(int)); other != nil && other.Born == row.Born && other.Sampled > row.Sampled {
@@ -84,8 +86,8 @@ func (c *Client[S, I]) takeSnapshot(arrived time.Duration, packet []byte) error 
 		return nil
 	}
 	// Decoding into a spare table leaves the ring untouched if the packet is bad.
-	if err := c.decoder.Table(c.rules.layout, header, m.baseline, &m.spare); err != nil {
-		if errors.Is(err, wire.ErrDiverged) && header.Baseline != 0 {
+	if err := m.decoder.Entities(c.rules.layout, header, m.baseline, &m.spare); err != nil {
+		if errors.Is(err, delta.ErrDiverged) && header.Baseline != 0 {
 			c.resync(Diverged)
 		}
 		return err

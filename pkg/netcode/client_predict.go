@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/hindsight/hindsight/pkg/internal/delta"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
 
@@ -121,7 +122,7 @@ func (p *predictor[S, I]) inputOf(g *guess[S]) *I {
 }
 
 // rebase starts again from a table, and replays up to the target tick.
-func (p *predictor[S, I]) rebase(table *wire.Table, target wire.Tick) {
+func (p *predictor[S, I]) rebase(table *delta.Table, target wire.Tick) {
 	for _, g := range p.guesses {
 		p.pose(g)
 		copy(g.drawn, p.blended)
@@ -130,12 +131,12 @@ func (p *predictor[S, I]) rebase(table *wire.Table, target wire.Tick) {
 	p.self, p.dirty, p.world.tick = nil, false, table.Tick
 	p.world.lists[0], p.world.lists[1] = p.world.lists[0][:0], p.world.lists[1][:0]
 	p.context = slices.Grow(p.context[:0], len(table.Rows))
-	for i := range table.Rows {
-		p.adopt(table, &table.Rows[i])
+	for _, row := range table.Rows {
+		p.adopt(table, row)
 	}
 	p.launches = slices.DeleteFunc(p.launches, func(l launched) bool { return table.Find(l.id, new(int)) != nil })
 	for _, l := range p.launches {
-		p.restore(l.id, wire.Meta{Owner: p.welcome.Player}, l.tick, 0, l.values)
+		p.restore(l.id, delta.Meta{Owner: p.welcome.Player}, l.tick, 0, l.values)
 	}
 	p.guesses = slices.DeleteFunc(p.guesses, func(g *guess[S]) bool {
 		if g.pass != p.pass {
@@ -157,13 +158,13 @@ func (p *predictor[S, I]) rebase(table *wire.Table, target wire.Tick) {
 }
 
 // adopt puts a row into the world, as a guess or as context.
-func (p *predictor[S, I]) adopt(table *wire.Table, row *wire.Row) {
+func (p *predictor[S, I]) adopt(table *delta.Table, row *delta.Row) {
 	if row.Gone != 0 {
 		return
 	}
 	layout := p.rules.layout
 	meta := layout.Meta(row.Values)
-	if meta.Role&wire.RolePredicted == 0 {
+	if meta.Role&delta.RolePredicted == 0 {
 		p.context = append(p.context, Entity[S]{id: row.ID, owner: meta.Owner})
 		e := &p.context[len(p.context)-1]
 		p.rules.state.Unpack(&e.State, row.Values)
@@ -183,7 +184,7 @@ func (p *predictor[S, I]) adopt(table *wire.Table, row *wire.Row) {
 }
 
 // restore sets a guess to a known state.
-func (p *predictor[S, I]) restore(id wire.ID, meta wire.Meta, tick, since wire.Tick, values []int32) *guess[S] {
+func (p *predictor[S, I]) restore(id wire.ID, meta delta.Meta, tick, since wire.Tick, values []int32) *guess[S] {
 	at, known := slices.BinarySearchFunc(p.guesses, id, func(g *guess[S], id wire.ID) int { return cmp.Compare(g.id, id) })
 	if !known {
 		p.guesses = slices.Insert(p.guesses, at, p.newGuess())
@@ -194,7 +195,7 @@ func (p *predictor[S, I]) restore(id wire.ID, meta wire.Meta, tick, since wire.T
 		g.weight = 0
 	}
 	g.Entity = Entity[S]{Predicted: true, id: id, owner: meta.Owner, since: since}
-	g.from, g.driven, g.pass = tick, meta.Role&wire.RoleAvatar != 0, p.pass
+	g.from, g.driven, g.pass = tick, meta.Role&delta.RoleAvatar != 0, p.pass
 	copy(g.before, values)
 	copy(g.after, values)
 	p.rules.state.Unpack(&g.State, values)
@@ -241,6 +242,8 @@ func (p *predictor[S, I]) spawn(state S) *Entity[S] { return &Entity[S]{State: s
 
 func (p *predictor[S, I]) control(wire.PlayerID, *Entity[S]) {}
 
+func (p *predictor[S, I]) recall(wire.ID, wire.Instant) (none S, ok bool) { return none, false }
+
 func (p *predictor[S, I]) outbox(wire.PlayerID) Outbox { return nowhere{} }
 
 type nowhere struct{}
@@ -249,7 +252,7 @@ func (nowhere) mailbox() mailbox { return mailbox{} }
 
 func (p *predictor[S, I]) effect(state S, source *Entity[S]) {
 	if source != nil {
-		p.effects.predict(state, origin{source.id.Short(), p.world.tick}, p.world.tick <= p.simulated)
+		p.effects.predict(state, origin{delta.ShortID(source.id), p.world.tick}, p.world.tick <= p.simulated)
 	}
 }
 

@@ -85,7 +85,7 @@ func (c *Client[S, I]) fire(sight *Sight, weapon int, dir geom.Vec3) (uint32, er
 	shot := wire.Shot{Number: u.lastShot + 1, Weapon: weapon, View: sight.view, Origin: sight.Muzzle, Dir: dir}
 	waiting := append(u.packet.Shots, shot) //nolint:gocritic // kept only if it fits
 	if len(waiting) > wire.MaxShots ||
-		len(c.encoder.Input(c.rules.layout, &wire.Input{Clock: c.view.Own, Shots: waiting})) > shotRoom {
+		len(c.encoder.Input(&wire.Input{Clock: c.view.Own, Shots: waiting})) > shotRoom {
 		return 0, ErrBacklog
 	}
 	u.packet.Shots, u.lastShot, u.repeats = waiting, shot.Number, shotRepeats
@@ -108,8 +108,8 @@ func asSent(dir geom.Vec3) geom.Vec3 {
 }
 
 func (c *Client[S, I]) takeVerdict(packet []byte) error {
-	v, err := c.decoder.Verdict(packet)
-	if err != nil {
+	var v wire.Verdict
+	if err := c.decoder.Verdict(packet, &v); err != nil {
 		return err
 	}
 	if v.Shot > c.uplink.lastShot || c.stats.OpenShots == 0 {

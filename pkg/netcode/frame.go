@@ -75,7 +75,7 @@ func (f *Frame[S]) Trace(dir geom.Vec3) lagcomp.Impact {
 	if f.caster == nil {
 		return lagcomp.Impact{Outcome: lagcomp.Miss, Reason: lagcomp.NoTarget, Target: -1}
 	}
-	return f.caster.Cast(&lagcomp.Ray{Origin: f.Muzzle, Dir: asSent(dir.Unit()).Unit(), Range: f.reach}, (*frameTargets[S])(f), f.self)
+	return f.caster.Cast(lagcomp.Ray{Origin: f.Muzzle, Dir: asSent(dir.Unit()).Unit(), Range: f.reach}, (*frameTargets[S])(f), f.self)
 }
 
 type frameTargets[S any] Frame[S]
@@ -98,8 +98,8 @@ func (c *Client[S, I]) Newest() iter.Seq[Drawn[S]] {
 			return
 		}
 		layout, table := c.rules.layout, c.mirror.ring.Get(c.mirror.newest)
-		for i := range table.Rows {
-			row := c.mirror.latest(table, &table.Rows[i])
+		for _, row := range table.Rows {
+			row = c.mirror.latest(table, row)
 			drawn := Drawn[S]{ID: row.ID, Owner: layout.Meta(row.Values).Owner, Position: layout.Position(row.Values)}
 			c.rules.state.Unpack(&drawn.State, row.Values)
 			if row.Gone == 0 && !yield(drawn) {

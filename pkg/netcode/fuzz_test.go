@@ -6,7 +6,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/hindsight/hindsight/internal/toygame"
+	"github.com/hindsight/hindsight/pkg/internal/delta"
+	"github.com/hindsight/hindsight/pkg/internal/toygame"
 	"github.com/hindsight/hindsight/pkg/netcode"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
@@ -91,17 +92,20 @@ func FuzzClientReceive(f *testing.F) {
 
 // fuzzReseal gives a full snapshot the digest that fits it, as a hostile server would. Otherwise
 // hardly any changed entity would get past the decoder.
-func fuzzReseal(layout *wire.Layout, packet []byte) []byte {
+func fuzzReseal(layout *delta.Layout, packet []byte) []byte {
 	var d wire.Decoder
 	var header wire.Snapshot
-	var table wire.Table
-	if d.Snapshot(packet, &header) != nil || !errors.Is(d.Table(layout, &header, nil, &table), wire.ErrDiverged) {
+	var table delta.Table
+	if d.Snapshot(packet, &header) != nil || !errors.Is(new(delta.Decoder).Entities(layout, &header, nil, &table), delta.ErrDiverged) {
 		return packet
 	}
-	header.Baseline, header.Also = 0, 0
-	updates := make([]wire.Update, len(table.Rows))
+	header.Baseline = 0
+	updates := make([]delta.Update, len(table.Rows))
 	for i, row := range table.Rows {
-		updates[i].Row = row
+		updates[i] = delta.Update{ID: row.ID, Born: row.Born, Since: row.Since, Gone: row.Gone, Values: row.Values}
 	}
-	return new(wire.Encoder).Snapshot(layout, &header, updates, new(wire.Table))
+	var entities delta.Encoder
+	entities.Begin(new(delta.Table))
+	entities.Entities(layout, &header, 0, updates, new(delta.Table))
+	return new(wire.Encoder).Snapshot(&header)
 }

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/hindsight/hindsight/pkg/geom"
+	"github.com/hindsight/hindsight/pkg/internal/delta"
+	"github.com/hindsight/hindsight/pkg/internal/schema"
 	"github.com/hindsight/hindsight/pkg/lagcomp"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
@@ -92,21 +94,21 @@ const (
 // rules is a Game that has been checked.
 type rules[S, I any] struct {
 	Game[S, I]
-	state  *wire.Schema[S]
-	input  *wire.Schema[I]
-	layout *wire.Layout
+	state  *schema.Schema[S]
+	input  *schema.Schema[I]
+	layout *delta.Layout
 	hash   uint64
 }
 
 func compile[S, I any](game Game[S, I]) (r *rules[S, I], err error) {
 	r = &rules[S, I]{Game: game}
-	if r.state, err = wire.NewSchema(game.State); err != nil {
+	if r.state, err = schema.New(game.State); err != nil {
 		return nil, fmt.Errorf("game: state %w", err)
 	}
-	if r.input, err = wire.NewSchema(game.Input); err != nil {
+	if r.input, err = schema.New(game.Input); err != nil {
 		return nil, fmt.Errorf("game: input %w", err)
 	}
-	if r.layout, err = wire.NewLayout(r.state, r.input); err != nil {
+	if r.layout, err = delta.NewLayout(r.state, r.input); err != nil {
 		return nil, fmt.Errorf("game: %w", err)
 	}
 	if len(game.Weapons) > maxWeapons {

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hindsight/hindsight/pkg/internal/delta"
 	"github.com/hindsight/hindsight/pkg/lagcomp"
 	"github.com/hindsight/hindsight/pkg/netcode"
 	"github.com/hindsight/hindsight/pkg/netsim"
@@ -106,8 +107,8 @@ func TestSendingInputsFasterDoesNotBeatTopSpeed(t *testing.T) {
 		r.Run(time.Second)
 		start := r.tick()
 		r.rewriteInputs(p, func(in *wire.Input) {
-			one := []int32{64, 0, 0}
-			in.First, in.Count, in.Values = start+(r.tick()-start)*rate, wire.MaxInputs, slices.Repeat(one, wire.MaxInputs)
+			run := delta.Inputs{Values: slices.Repeat([]int32{64, 0, 0}, wire.MaxInputs)}
+			in.First, in.Count, in.Block = start+(r.tick()-start)*rate, wire.MaxInputs, run.Encode(ballLayout(t))
 		})
 		from := r.avatar(p).State.Pos.X
 		r.Run(time.Second)
@@ -214,7 +215,7 @@ func TestALaunchIsDrawnAtOnceFromTheMuzzleAndOnlyOnce(t *testing.T) {
 		return func(f *frame) {
 			frames++
 			for _, e := range f.Entities {
-				if e.ID < wire.FirstLaunchedID {
+				if e.ID < wire.LaunchedID(0, 0) {
 					continue
 				}
 				if before, ok := flights[e.ID]; ok && (before.frame != frames-1 || before.at.Dist(e.Position) > longestStep) || !e.Predicted {

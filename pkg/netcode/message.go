@@ -1,11 +1,11 @@
 package netcode
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"slices"
 
+	"github.com/hindsight/hindsight/pkg/internal/schema"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
 
@@ -14,14 +14,14 @@ import (
 type Message[T any] struct {
 	name     string
 	delivery Delivery
-	schema   *wire.Schema[T]
+	schema   *schema.Schema[T]
 	err      error
 }
 
 // MessageKind is a [*Message] of any type.
 type MessageKind interface {
 	describe() (name string, signature uint64, err error)
-	check(d *wire.Decoder, packet []byte) error
+	check(packed *wire.Message) error
 }
 
 // Envelope is a message that has arrived. Pass it to [Message.Open].
@@ -29,7 +29,7 @@ type Envelope struct {
 	Name string
 
 	kind   MessageKind
-	packet []byte
+	packed wire.Message
 }
 
 // Outbox is somewhere to send messages: a [Client], or what [World.To] returns.
@@ -47,7 +47,7 @@ type mailbox struct {
 // NewMessage declares a message. A fault in the declaration is reported by NewServer and NewClient.
 func NewMessage[T any](name string, delivery Delivery, declare func(*T, *wire.Fields)) *Message[T] {
 	m := &Message[T]{name: name, delivery: delivery}
-	if m.schema, m.err = wire.NewSchema(declare); delivery > Ordered {
+	if m.schema, m.err = schema.New(declare); delivery > Ordered {
 		m.err = errors.New("the delivery must be Unreliable, Reliable or Ordered")
 	}
 	return m
@@ -69,9 +69,13 @@ func (m *Message[T]) send(box mailbox, value *T) error {
 	if index < 0 {
 		return errors.New("it is not listed in Game.Messages")
 	}
-	packet, err := m.schema.EncodeMessage(box.encoder, index, value)
-	if err != nil {
+	packed := wire.Message{Index: index}
+	if err := m.schema.Fill(&packed, value); err != nil {
 		return err
+	}
+	packet := box.encoder.Message(&packed)
+	if len(packet) > wire.MaxMessage {
+		return fmt.Errorf("it takes %d bytes; the limit is %d", len(packet), wire.MaxMessage)
 	}
 	if m.delivery == Unreliable && len(packet) > wire.MaxDatagram {
 		return fmt.Errorf("it takes %d bytes and a datagram holds %d; make it Reliable", len(packet), wire.MaxDatagram)
@@ -84,8 +88,8 @@ func (m *Message[T]) Open(e Envelope) (value T, ok bool) {
 	if e.kind != MessageKind(m) {
 		return value, false
 	}
-	err := m.schema.DecodeMessage(new(wire.Decoder), e.packet, &value)
-	return value, err == nil
+	m.schema.Read(&value, &e.packed)
+	return value, true
 }
 
 func (m *Message[T]) describe() (string, uint64, error) {
@@ -95,17 +99,20 @@ func (m *Message[T]) describe() (string, uint64, error) {
 	return m.name, m.schema.Hash() + uint64(m.delivery), nil
 }
 
-func (m *Message[T]) check(d *wire.Decoder, packet []byte) error {
-	return m.schema.DecodeMessage(d, packet, new(T))
+func (m *Message[T]) check(packed *wire.Message) error {
+	return m.schema.Check(packed)
 }
 
 // seal checks a packet, so that a game never sees a malformed message.
 func seal(kinds []MessageKind, d *wire.Decoder, packet []byte) (Envelope, error) {
-	index, err := d.MessageIndex(packet, len(kinds))
-	if err != nil {
+	var packed wire.Message
+	if err := d.Message(packet, &packed); err != nil {
 		return Envelope{}, err
 	}
-	kind := kinds[index]
+	if packed.Index >= len(kinds) {
+		return Envelope{}, errors.New("message index: out of range")
+	}
+	kind := kinds[packed.Index]
 	name, _, _ := kind.describe()
-	return Envelope{name, kind, bytes.Clone(packet)}, kind.check(d, packet)
+	return Envelope{name, kind, packed}, kind.check(&packed)
 }

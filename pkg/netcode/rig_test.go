@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/hindsight/hindsight/pkg/geom"
+	"github.com/hindsight/hindsight/pkg/internal/delta"
+	"github.com/hindsight/hindsight/pkg/internal/schema"
 	"github.com/hindsight/hindsight/pkg/lagcomp"
 	"github.com/hindsight/hindsight/pkg/netcode"
 	"github.com/hindsight/hindsight/pkg/netsim"
@@ -236,21 +238,20 @@ func (r *rig) loseNext(p *player, skip, count wire.Tick) {
 
 // rewriteInputs lets a test play a dishonest client, by editing what an honest one sends.
 func (r *rig) rewriteInputs(p *player, edit func(*wire.Input)) {
-	layout := ballLayout(r.t)
 	p.Up.Tamper = func(_ time.Duration, packet []byte) []byte {
 		var in wire.Input
-		if wire.KindOf(packet) != wire.KindInput || new(wire.Decoder).Input(layout, packet, &in) != nil {
+		if wire.KindOf(packet) != wire.KindInput || new(wire.Decoder).Input(packet, &in) != nil {
 			return packet
 		}
 		edit(&in)
-		return new(wire.Encoder).Input(layout, &in)
+		return new(wire.Encoder).Input(&in)
 	}
 }
 
-func ballLayout(t *testing.T) *wire.Layout {
-	state, _ := wire.NewSchema(ballGame().State)
-	input, _ := wire.NewSchema(ballGame().Input)
-	layout, err := wire.NewLayout(state, input)
+func ballLayout(t *testing.T) *delta.Layout {
+	state, _ := schema.New(ballGame().State)
+	input, _ := schema.New(ballGame().Input)
+	layout, err := delta.NewLayout(state, input)
 	if err != nil {
 		t.Fatal(err)
 	}

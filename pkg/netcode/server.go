@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/hindsight/hindsight/pkg/internal/delta"
+	"github.com/hindsight/hindsight/pkg/internal/pose"
 	"github.com/hindsight/hindsight/pkg/lagcomp"
 	"github.com/hindsight/hindsight/pkg/netcode/clock"
 	"github.com/hindsight/hindsight/pkg/wire"
@@ -30,8 +32,9 @@ type Server[S, I any] struct {
 	world       World[S]
 	lastID      wire.ID
 	idleEffects []*Entity[S]
-	history     *lagcomp.History[S]
-	truth       *wire.Table  // the newest tick of the history
+	history     *pose.History
+	past        *pose.Scene[S]
+	truth       *delta.Table // the newest tick of the history
 	recorded    []*Entity[S] // by row of truth
 
 	players    []*player // in order of id
@@ -44,6 +47,7 @@ type Server[S, I any] struct {
 	encoder      wire.Encoder
 	decoder      wire.Decoder
 	packet       wire.Input
+	inputs       delta.Inputs
 	values       []int32
 	input, still I
 }
@@ -60,9 +64,10 @@ func NewServer[S, I any](game Game[S, I], config ServerConfig) (*Server[S, I], e
 	}
 	s.timestep = clock.Timestep{Period: time.Duration(s.terms.Period), MaxCatchUp: max(5, s.config.TickRate/4)}
 	s.world = World[S]{period: s.terms.Period, level: config.Level, walls: rules.walls(config.Level), host: s}
-	// The tables sent to clients share their values with the history, so it must outlast them.
-	ticks := max(s.terms.NewRing().Span(), s.terms.Period.Instant(s.config.History).Ceil())
-	s.history = lagcomp.NewHistory(rules.state, rules.layout, int(ticks)+1)
+	// The tables sent to clients share their rows with the history, so it must outlast them.
+	ticks := max(delta.NewRing(&s.terms).Span(), s.terms.Period.Instant(s.config.History).Ceil())
+	s.history = lagcomp.NewHistory[delta.Table](int(ticks) + 1)
+	s.past = pose.NewScene(rules.state, rules.layout, s.terms, nil)
 	s.judge.init(s)
 	s.replicator.server = s
 	if game.Start != nil {
@@ -73,9 +78,6 @@ func NewServer[S, I any](game Game[S, I], config ServerConfig) (*Server[S, I], e
 
 // World returns the present world, which the caller may change between calls.
 func (s *Server[S, I]) World() *World[S] { return &s.world }
-
-// History returns the true states of the recent past.
-func (s *Server[S, I]) History() *lagcomp.History[S] { return s.history }
 
 // Terms returns the timings that the server declares, with the defaults filled in.
 func (s *Server[S, I]) Terms() wire.Terms { return s.terms }
@@ -191,7 +193,10 @@ var errOutOfPlace = errors.New("the packet is of no kind that is expected here")
 func (s *Server[S, I]) receive(now time.Duration, p *player, packet []byte) error {
 	switch kind := wire.KindOf(packet); {
 	case p != nil && kind == wire.KindInput:
-		if err := s.decoder.Input(s.rules.layout, packet, &s.packet); err != nil {
+		if err := s.decoder.Input(packet, &s.packet); err != nil {
+			return err
+		}
+		if err := s.inputs.Decode(s.rules.layout, &s.packet); err != nil {
 			return err
 		}
 		return s.takeInput(now, p, &s.packet)

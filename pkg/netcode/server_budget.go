@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/hindsight/hindsight/pkg/internal/delta"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
 
@@ -30,9 +31,12 @@ type waiting struct {
 }
 
 // fit encodes the updates, leaving out the least pressing if they are over the player's budget.
-func (r *replicator[S, I]) fit(p *player, header *wire.Snapshot, table *wire.Table) []byte {
+func (r *replicator[S, I]) fit(p *player, header *wire.Snapshot, table *delta.Table) []byte {
 	s := r.server
-	encode := func() []byte { return s.encoder.Snapshot(s.rules.layout, header, r.updates, table) }
+	encode := func() []byte {
+		r.encoder.Entities(s.rules.layout, header, r.also, r.updates, table)
+		return s.encoder.Snapshot(header)
+	}
 	packet := encode()
 	if len(packet) > p.budget {
 		sent := r.rank(p, len(packet)*8)

@@ -25,7 +25,7 @@ type ServerConfig struct {
 	Ease               time.Duration // how long it takes to ease back after a gap: 150 ms
 
 	MaxRewind   time.Duration // the oldest frame that a shot may be fired from: 500 ms
-	History     time.Duration // at least this much is kept for [Server.History]: MaxRewind
+	History     time.Duration // at least this much is kept for [World.Past]: MaxRewind
 	DriftLimit  float64       // metres between a struck target and where no loss would have drawn it: 2
 	MuzzleLimit float64       // metres between a shot's muzzle and the server's: 1
 }

@@ -4,7 +4,8 @@ import (
 	"errors"
 	"time"
 
-	"github.com/hindsight/hindsight/pkg/lagcomp"
+	"github.com/hindsight/hindsight/pkg/internal/delta"
+	"github.com/hindsight/hindsight/pkg/internal/witness"
 	"github.com/hindsight/hindsight/pkg/netcode/clock"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
@@ -38,16 +39,16 @@ type link struct {
 	lastInput wire.Tick
 	lastRun   wire.Tick
 
-	witness *lagcomp.Witness
+	witness *witness.Witness
 	queued  int
 
-	sent             *wire.Ring
-	ack              wire.Held
-	ackedAt, sentAt  time.Duration
-	lastSent         wire.Tick
-	tracks, retracks []track
-	deferredAt       wire.Tick // the last snapshot that left something out
-	budget           int
+	sent            *delta.Ring
+	ack             wire.Held
+	ackedAt, sentAt time.Duration
+	lastSent        wire.Tick
+	tracks          []track
+	deferredAt      wire.Tick // the last snapshot that left something out
+	budget          int
 }
 
 // echo is the packet that the next snapshot tells the client about.
@@ -60,9 +61,9 @@ type echo struct {
 
 func newLink(now time.Duration, terms *wire.Terms, inputDelay wire.Tick, inputWidth int) link {
 	return link{
-		inputs: newTickRing(terms.Period.Instant(lagcomp.MaxLead).Ceil(), inputWidth), input: make([]int32, inputWidth),
-		witness: lagcomp.NewWitness(*terms, inputDelay),
-		sent:    terms.NewRing(), ackedAt: now, budget: wire.MaxDatagram,
+		inputs: newTickRing(terms.Period.Instant(witness.MaxLead).Ceil(), inputWidth), input: make([]int32, inputWidth),
+		witness: witness.New(*terms, inputDelay),
+		sent:    delta.NewRing(terms), ackedAt: now, budget: wire.MaxDatagram,
 	}
 }
 
@@ -98,7 +99,7 @@ func (s *Server[S, I]) takeInput(now time.Duration, p *player, in *wire.Input) e
 			s.stats.LateInputs++
 		default:
 			p.lastInput = tick
-			copy(p.inputs.put(tick), in.Values[n*width:])
+			copy(p.inputs.put(tick), s.inputs.Values[n*width:])
 		}
 	}
 

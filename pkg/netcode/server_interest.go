@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/hindsight/hindsight/pkg/geom"
+	"github.com/hindsight/hindsight/pkg/internal/delta"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
 
@@ -53,10 +54,10 @@ func (r *replicator[S, I]) nearby(viewer *Entity[S]) []int32 {
 }
 
 // retrack brings a player's tracks up to date with what is in view.
-func (r *replicator[S, I]) retrack(p *player, base *wire.Table) {
+func (r *replicator[S, I]) retrack(p *player, base *delta.Table) {
 	s := r.server
 	tick, viewer := s.world.tick, s.world.Get(p.avatar)
-	old, next := p.tracks, p.retracks[:0]
+	old, next := p.tracks, r.next[:0]
 	hint := 0
 	keep := func(t track) {
 		if t.row < 0 && t.gone == 0 {
@@ -79,7 +80,7 @@ func (r *replicator[S, I]) retrack(p *player, base *wire.Table) {
 	}
 
 	for _, at := range r.nearby(viewer) {
-		e, row := s.recorded[at], &s.truth.Rows[at]
+		e, row := s.recorded[at], s.truth.Rows[at]
 		// Most despawned entities are ones that this player is already done with.
 		if row.Gone != 0 && row.Born <= p.lastSent && (len(old) == 0 || old[0].id > row.ID) {
 			continue
@@ -98,14 +99,15 @@ func (r *replicator[S, I]) retrack(p *player, base *wire.Table) {
 		}
 		isNew := p.lastSent != 0 && row.Born > max(p.lastSent, r.staleBefore)
 		inRange := s.rules.ViewRadius == 0 || e.Global || r.positions[at].Dist(r.centre) <= s.rules.ViewRadius
-		if inRange && (isNew || row.Gone == 0) && len(next)+len(old) < wire.MaxRows/2 {
+		if inRange && (isNew || row.Gone == 0) && len(next)+len(old) < delta.MaxRows/2 {
 			t := track{id: row.ID, born: tick, gone: row.Gone, row: at}
-			if isNew {
+			// For a newcomer nothing has come into view, and the true tick lets them share rows with the rest.
+			if isNew || p.lastSent == 0 {
 				t.born = row.Born
 			}
 			next = append(next, t)
 		}
 	}
 	lose(^wire.ID(0))
-	p.tracks, p.retracks = next, p.tracks
+	p.tracks, r.next = append(p.tracks[:0], next...), next
 }

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/hindsight/hindsight/pkg/geom"
+	"github.com/hindsight/hindsight/pkg/internal/delta"
+	"github.com/hindsight/hindsight/pkg/internal/pose"
 	"github.com/hindsight/hindsight/pkg/lagcomp"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
@@ -24,9 +26,9 @@ type judge[S, I any] struct {
 	records     batch[ShotRecord]
 	shapes      batch[lagcomp.Shape]
 
-	seen    *lagcomp.Scene[S] // the shooter's frame
-	other   *lagcomp.Scene[S] // whichever view it is being compared with
-	present *lagcomp.Scene[S]
+	seen    *pose.Scene[S] // the shooter's frame
+	other   *pose.Scene[S] // whichever view it is being compared with
+	present *pose.Scene[S]
 	caster  lagcomp.Caster
 
 	// The shot in hand.
@@ -39,8 +41,8 @@ type judge[S, I any] struct {
 
 func (j *judge[S, I]) init(s *Server[S, I]) {
 	j.Server, j.caster = s, lagcomp.Caster{Walls: s.world.walls, Reach: s.rules.Reach}
-	for _, scene := range []**lagcomp.Scene[S]{&j.seen, &j.other, &j.present} {
-		*scene = lagcomp.NewScene(s.rules.state, s.rules.layout, s.terms, s.rules.Hitboxes)
+	for _, scene := range []**pose.Scene[S]{&j.seen, &j.other, &j.present} {
+		*scene = pose.NewScene(s.rules.state, s.rules.layout, s.terms, s.rules.Hitboxes)
 	}
 	j.shot.seen = j.rewound
 }
@@ -169,10 +171,9 @@ func (j *judge[S, I]) check(record *ShotRecord) lagcomp.Reason {
 }
 
 // avatarRow finds a player's avatar in a table that was sent to them.
-func avatarRow(layout *wire.Layout, table *wire.Table, id wire.PlayerID) *wire.Row {
-	for i := range table.Rows {
-		row := &table.Rows[i]
-		if meta := layout.Meta(row.Values); meta.Owner == id && meta.Role&wire.RoleAvatar != 0 && row.Gone == 0 {
+func avatarRow(layout *delta.Layout, table *delta.Table, id wire.PlayerID) *delta.Row {
+	for _, row := range table.Rows {
+		if meta := layout.Meta(row.Values); meta.Owner == id && meta.Role&delta.RoleAvatar != 0 && row.Gone == 0 {
 			return row
 		}
 	}
@@ -201,7 +202,7 @@ func (j *judge[S, I]) fire(record *ShotRecord) {
 // cast sends the ray through the shooter's frame, and reports whether the shot stands.
 func (j *judge[S, I]) cast(record *ShotRecord) bool {
 	ray := &j.shot.Ray
-	impact := j.caster.Cast(ray, j.seen, j.seen.Index(j.shooter))
+	impact := j.caster.Cast(*ray, j.seen, j.seen.Index(j.shooter))
 	if impact.Outcome == lagcomp.Hit {
 		body := &j.seen.Bodies[impact.Target]
 		j.loadLossless()
@@ -219,9 +220,9 @@ func (j *judge[S, I]) cast(record *ShotRecord) bool {
 		j.describeTarget(record, impact.Target, ray.At(impact.Distance))
 	}
 
-	record.PresentOutcome = j.caster.Strike(ray, j.present, j.present.Index(j.shooter)).Outcome
+	record.PresentOutcome = j.caster.Strike(*ray, j.present, j.present.Index(j.shooter)).Outcome
 	j.other.Rewind(j.history, j.claim.View.At)
-	record.TimestampOutcome = j.caster.Strike(ray, j.other, j.other.Index(j.shooter)).Outcome
+	record.TimestampOutcome = j.caster.Strike(*ray, j.other, j.other.Index(j.shooter)).Outcome
 	ray.Range = impact.Distance
 	return true
 }
@@ -241,7 +242,7 @@ func (j *judge[S, I]) describeTarget(record *ShotRecord, index int, struck geom.
 	record.Present, record.PresentPos = true, j.present.Position(now)
 	if record.Reason == lagcomp.Struck {
 		sight := lagcomp.Between(record.Origin, struck.Add(record.PresentPos.Sub(body.Position)))
-		record.BehindCover = j.caster.Covered(&sight, j.present)
+		record.BehindCover = j.caster.Covered(sight, j.present)
 	}
 }
 
@@ -255,13 +256,13 @@ func (j *judge[S, I]) loadLossless() {
 }
 
 // drift returns how far a body was drawn from its place in the lossless view.
-func (j *judge[S, I]) drift(body *lagcomp.Body) float64 {
-	last := func() *lagcomp.Body { return &j.other.Bodies[len(j.other.Bodies)-1] }
+func (j *judge[S, I]) drift(body *pose.Body) float64 {
+	last := func() *pose.Body { return &j.other.Bodies[len(j.other.Bodies)-1] }
 	switch {
 	case body.Predicted:
 		return 0
 	case j.other.Add(body.ID) && last().Since == body.Since:
-	case j.living(body) != nil && j.other.AddTrue(j.history, body.ID):
+	case j.living(body) != nil && j.other.AddTrue(j.history, body.ID, j.claim.View.At):
 		// It had left the shooter's view, and can still be hurt.
 	default:
 		// It is gone or has teleported, so it takes no damage and needs no protection.
@@ -271,7 +272,7 @@ func (j *judge[S, I]) drift(body *lagcomp.Body) float64 {
 }
 
 // living returns the present entity of a body, if it is still the same life.
-func (j *judge[S, I]) living(body *lagcomp.Body) *Entity[S] {
+func (j *judge[S, I]) living(body *pose.Body) *Entity[S] {
 	if e := j.world.Get(body.ID); e != nil && !e.cut && e.since <= body.Since && j.rules.alive(&e.State) {
 		return e
 	}
@@ -291,7 +292,7 @@ func (j *judge[S, I]) rewound(yield func(*Entity[S], []lagcomp.Shape) bool) {
 }
 
 // heldIn describes the tables that a ring has, from the newest at or before the given snapshot.
-func heldIn(ring *wire.Ring, newest wire.Tick, terms *wire.Terms) wire.Held {
+func heldIn(ring *delta.Ring, newest wire.Tick, terms *wire.Terms) wire.Held {
 	every := wire.Tick(terms.SnapshotEvery)
 	for ; ring.Get(newest) == nil; newest -= every {
 		if ring.Expired(newest) {

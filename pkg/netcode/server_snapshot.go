@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/hindsight/hindsight/pkg/geom"
+	"github.com/hindsight/hindsight/pkg/internal/delta"
 	"github.com/hindsight/hindsight/pkg/netcode/interest"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
@@ -27,10 +28,13 @@ type replicator[S, I any] struct {
 	staleBefore                  wire.Tick
 	public                       [][]int32 // by row: the values that all but its owner are sent
 
-	empty    wire.Table
-	others   []*wire.Table
-	baseline []*wire.Row
-	updates  []wire.Update
+	encoder  delta.Encoder
+	next     []track
+	empty    delta.Table
+	also     uint32 // which of the tables before the baseline are merged into it
+	others   []*delta.Table
+	baseline []*delta.Row
+	updates  []delta.Update
 	tracks   []*track // by update; nil for an entity that only the baseline has
 	queue    []waiting
 }
@@ -38,6 +42,7 @@ type replicator[S, I any] struct {
 func (r *replicator[S, I]) broadcast(now time.Duration) {
 	s := r.server
 	r.index()
+	r.encoder.Begin(s.truth)
 	r.public = slices.Grow(r.public[:0], len(s.recorded))[:len(s.recorded)]
 	clear(r.public)
 	r.staleBefore = s.world.tick - wire.Tick(s.terms.Window()*s.terms.SnapshotEvery)
@@ -65,56 +70,54 @@ func (r *replicator[S, I]) snapshot(p *player) []byte {
 	base := r.chooseBaseline(p, &header)
 	r.retrack(p, base)
 
-	table := p.sent.Slot(header.Tick)
-	table.Reset(header.Tick)
 	r.updates, r.tracks = r.updates[:0], r.tracks[:0]
 	baseline := r.baseline
 	for i := range p.tracks {
 		t := &p.tracks[i]
 		for ; len(baseline) > 0 && baseline[0].ID < t.id; baseline = baseline[1:] {
-			r.end(baseline[0], header.Tick, nil, table)
+			r.end(baseline[0], header.Tick, nil)
 		}
-		var known *wire.Row
+		var known *delta.Row
 		if len(baseline) > 0 && baseline[0].ID == t.id {
 			known, baseline = baseline[0], baseline[1:]
 		}
 		switch {
 		case known != nil && known.Born != t.born:
 			// It has come back into view, but this baseline never saw it leave.
-			r.end(known, t.born-1, nil, table)
+			r.end(known, t.born-1, nil)
 		case t.row >= 0:
-			row := &s.truth.Rows[t.row]
+			row := s.truth.Rows[t.row]
 			u := r.add(t, known)
-			u.Row.ID, u.Row.Born, u.Row.Since, u.Row.Gone = t.id, t.born, max(row.Since, t.born), t.gone
-			u.Row.Values, u.Shared = r.valuesFor(p, t.row, table)
+			u.ID, u.Born, u.Since, u.Gone = t.id, t.born, max(row.Since, t.born), t.gone
+			u.Values, u.Shared = r.valuesFor(p, t.row)
 		case known != nil:
-			r.end(known, t.gone, t, table)
+			r.end(known, t.gone, t)
 		}
 	}
 	for _, known := range baseline {
-		r.end(known, header.Tick, nil, table)
+		r.end(known, header.Tick, nil)
 	}
-	return r.fit(p, &header, table)
+	return r.fit(p, &header, p.sent.Slot(header.Tick))
 }
 
 // add starts an update in place: they are too large to copy for every entity of every player.
-func (r *replicator[S, I]) add(t *track, known *wire.Row) *wire.Update {
+func (r *replicator[S, I]) add(t *track, known *delta.Row) *delta.Update {
 	r.updates, r.tracks = slices.Grow(r.updates, 1)[:len(r.updates)+1], append(r.tracks, t)
 	u := &r.updates[len(r.updates)-1]
-	u.Base, u.Skip, u.Shared = known, false, false
+	u.Base, u.Skip, u.Shared = known, false, 0
 	return u
 }
 
 // end takes an entity out of view without saying where it is now.
-func (r *replicator[S, I]) end(known *wire.Row, gone wire.Tick, t *track, table *wire.Table) {
+func (r *replicator[S, I]) end(known *delta.Row, gone wire.Tick, t *track) {
 	u := r.add(t, known)
-	u.Row = *known
-	u.Row.Gone, u.Row.Values = gone, table.Keep(known.Values)
+	u.ID, u.Born, u.Since, u.Gone = known.ID, known.Born, known.Since, gone
+	u.Values = r.server.truth.Keep(known.Values)
 }
 
 // chooseBaseline takes the newest acknowledged table, merged with older ones if it may have gaps.
-func (r *replicator[S, I]) chooseBaseline(p *player, header *wire.Snapshot) *wire.Table {
-	r.others = r.others[:0]
+func (r *replicator[S, I]) chooseBaseline(p *player, header *wire.Snapshot) *delta.Table {
+	r.others, r.also = r.others[:0], 0
 	base := p.sent.Get(p.ack.Newest)
 	if base == nil {
 		r.server.stats.FullSnapshots++
@@ -129,27 +132,27 @@ func (r *replicator[S, I]) chooseBaseline(p *player, header *wire.Snapshot) *wir
 		reach := min(int(2*(header.Tick-base.Tick)/every), window, 32)
 		for age := 1; age <= reach; age++ {
 			if other := p.sent.Get(base.Tick - wire.Tick(age)*every); other != nil && p.ack.Has(age) {
-				header.Also |= 1 << (age - 1)
+				r.also |= 1 << (age - 1)
 				r.others = append(r.others, other)
 			}
 		}
 	}
-	r.baseline = wire.Baseline(r.baseline[:0], base, r.others)
+	r.baseline = delta.Baseline(r.baseline[:0], base, r.others)
 	return base
 }
 
 // valuesFor returns a row's values without the fields that the player is not to see.
-func (r *replicator[S, I]) valuesFor(p *player, at int32, table *wire.Table) (_ []int32, shared bool) {
+func (r *replicator[S, I]) valuesFor(p *player, at int32) (_ []int32, shared int32) {
 	s := r.server
 	e, layout := s.recorded[at], s.rules.layout
 	if e.owner == p.ID {
-		values := table.Keep(s.truth.Rows[at].Values)
+		values := s.truth.Keep(s.truth.Rows[at].Values)
 		layout.Conceal(values, wire.Owner)
 		if meta := layout.Meta(values); e.driver == p {
-			meta.Role |= wire.RolePredicted
+			meta.Role |= delta.RolePredicted
 			layout.SetMeta(values, meta)
 		}
-		return values, false
+		return values, 0
 	}
 	if r.public[at] == nil {
 		r.public[at] = s.truth.Keep(s.truth.Rows[at].Values)
@@ -159,5 +162,5 @@ func (r *replicator[S, I]) valuesFor(p *player, at int32, table *wire.Table) (_ 
 			layout.Conceal(r.public[at], wire.Everyone)
 		}
 	}
-	return r.public[at], true
+	return r.public[at], at + 1
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/hindsight/hindsight/pkg/internal/delta"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
 
@@ -33,6 +34,7 @@ func (s *Server[S, I]) record() {
 	tick, layout := s.world.tick, s.rules.layout
 	forgotten := tick - wire.Tick(s.terms.Window()*s.terms.SnapshotEvery)
 	s.truth, s.recorded = s.history.Record(tick), s.recorded[:0]
+	s.truth.Reset(tick)
 	for n := range s.world.lists {
 		s.world.lists[n] = slices.DeleteFunc(s.world.lists[n], func(e *Entity[S]) bool {
 			forget := e.gone != 0 && e.gone <= forgotten
@@ -59,27 +61,25 @@ func (s *Server[S, I]) record() {
 			if e.driver != nil {
 				copy(layout.Input(s.values), e.driver.input)
 			}
-			layout.SetMeta(s.values, wire.Meta{Owner: e.owner, Role: e.role(), Source: e.source})
-			s.truth.Rows = append(s.truth.Rows, wire.Row{
-				ID: e.id, Sampled: tick, Born: e.born, Since: e.since, Gone: e.gone, Values: s.truth.Keep(s.values),
-			})
+			layout.SetMeta(s.values, delta.Meta{Owner: e.owner, Role: e.role(), Source: e.source})
+			s.truth.Add(&delta.Row{ID: e.id, Sampled: tick, Born: e.born, Since: e.since, Gone: e.gone, Values: s.values})
 			s.recorded = append(s.recorded, e)
 		}
 	}
 }
 
-func (e *Entity[S]) role() (role wire.Role) {
+func (e *Entity[S]) role() (role delta.Role) {
 	if e.Predicted {
-		role |= wire.RolePredicted
+		role |= delta.RolePredicted
 	}
 	if e.driver != nil {
-		role |= wire.RoleAvatar
+		role |= delta.RoleAvatar
 	}
 	if e.effect {
-		role |= wire.RoleEffect
+		role |= delta.RoleEffect
 	}
 	if e.Curved {
-		role |= wire.RoleCurved
+		role |= delta.RoleCurved
 	}
 	return role
 }
@@ -117,7 +117,7 @@ func (s *Server[S, I]) effect(state S, source *Entity[S]) {
 	s.lastID++
 	*e = Entity[S]{State: state, id: s.lastID, removed: true, effect: true}
 	if source != nil {
-		e.source = source.id.Short()
+		e.source = delta.ShortID(source.id)
 	}
 	s.world.insert(e)
 }
@@ -144,6 +144,14 @@ func (s *Server[S, I]) avatar(id wire.PlayerID) *Entity[S] {
 		return s.world.Get(p.avatar)
 	}
 	return nil
+}
+
+func (s *Server[S, I]) recall(id wire.ID, at wire.Instant) (state S, ok bool) {
+	s.past.Bodies = s.past.Bodies[:0]
+	if ok = s.past.AddTrue(s.history, id, at); ok {
+		s.past.State(0, &state)
+	}
+	return state, ok
 }
 
 type addressee[S, I any] struct {

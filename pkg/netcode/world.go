@@ -60,6 +60,7 @@ type host[S any] interface {
 	effect(state S, source *Entity[S])
 	control(p wire.PlayerID, e *Entity[S])
 	avatar(p wire.PlayerID) *Entity[S]
+	recall(id wire.ID, at wire.Instant) (S, bool)
 	outbox(p wire.PlayerID) Outbox
 }
 
@@ -100,6 +101,13 @@ func (w *World[S]) Get(id wire.ID) *Entity[S] {
 	return nil
 }
 
+// Past returns an entity's declared fields as they truly were at a time since the server started,
+// blended between ticks. It fails beyond [ServerConfig.History], where the entity did not exist, and
+// on a client. What a shooter saw is [Shot.Rewound].
+func (w *World[S]) Past(id wire.ID, at time.Duration) (S, bool) {
+	return w.host.recall(id, w.period.Instant(at))
+}
+
 // Avatar returns the entity that a player controls, or nil.
 func (w *World[S]) Avatar(p wire.PlayerID) *Entity[S] { return w.host.avatar(p) }
 
@@ -130,7 +138,7 @@ func (w *World[S]) To(p wire.PlayerID) Outbox { return w.host.outbox(p) }
 const Everyone wire.PlayerID = 0
 
 func (w *World[S]) list(id wire.ID) *[]*Entity[S] {
-	if id < wire.FirstLaunchedID {
+	if id < wire.LaunchedID(0, 0) {
 		return &w.lists[0]
 	}
 	return &w.lists[1]

@@ -114,7 +114,8 @@ func (m *Match[S, I]) serve() {
 				_ = m.Server.Receive(arrived, p.id, packet) // the server counts bad packets
 				return
 			}
-			hello, err := new(wire.Decoder).Hello(packet)
+			var hello wire.Hello
+			err := new(wire.Decoder).Hello(packet, &hello)
 			if p.Err = err; err == nil {
 				p.id, p.Err = m.Server.Join(arrived, hello)
 			}

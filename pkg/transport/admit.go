@@ -83,7 +83,7 @@ func (s *Server[S, I]) greet(conn *quic.Conn, deadline time.Time) (*guest, *reje
 		return nil, late
 	}
 	_ = control.SetReadDeadline(time.Time{})
-	if g.hello, err = new(wire.Decoder).Hello(packet); errors.As(err, new(wire.VersionError)) {
+	if err = new(wire.Decoder).Hello(packet, &g.hello); errors.As(err, new(*wire.VersionError)) {
 		return g, &rejection{OtherVersion, err.Error()}
 	} else if err != nil {
 		return g, &rejection{BadHello, "hello: " + err.Error()}

@@ -47,10 +47,8 @@ func KindOf(packet []byte) Kind {
 // Encoder writes messages. What a method returns is valid until the next call.
 // The zero value is ready to use and must not be copied.
 type Encoder struct {
-	buffer           bytes.Buffer
-	msgpack          *msgpack.Encoder
-	bits, fresh, row bitWriter
-	memos            *[memoSlots]memo
+	buffer  bytes.Buffer
+	msgpack *msgpack.Encoder
 }
 
 // Writes to a bytes.Buffer cannot fail, so the methods below drop msgpack's errors.
@@ -76,16 +74,14 @@ func (e *Encoder) bin(v []byte) {
 	e.buffer.Write(v)
 }
 
-// Decoder reads messages. The zero value is ready to use and must not be copied.
-//
-// It uses only msgpack's primitives: the library's Unmarshal, Skip and DecodeString allocate
-// whatever length a packet claims.
+// Decoder reads messages, and is safe on any bytes. After an error, ignore what it has filled in.
+// The zero value is ready to use and must not be copied.
 type Decoder struct {
-	packet  []byte
-	reader  bytes.Reader
+	packet []byte
+	reader bytes.Reader
+	// Only its primitives are used: Unmarshal, Skip and DecodeString allocate whatever length a packet claims.
 	msgpack *msgpack.Decoder
 	err     error
-	fresh   []Row
 	words   map[string]string
 }
 
@@ -129,11 +125,13 @@ func (d *Decoder) next(field string, accept func(code byte) bool) bool {
 	case d.err != nil:
 	case d.reader.Len() == 0:
 		d.fail(field, "the packet ends early")
-	case !accept(d.packet[len(d.packet)-d.reader.Len()]):
+	case !accept(d.peek()):
 		d.fail(field, "wrong type")
 	}
 	return d.err == nil
 }
+
+func (d *Decoder) peek() byte { return d.packet[len(d.packet)-d.reader.Len()] }
 
 func (d *Decoder) check(field string, err error, inRange bool) bool {
 	if err != nil {

@@ -1,13 +1,16 @@
-// Package wire is what travels between a Hindsight server and its clients: time, quantised fields,
-// tables of entities, and the msgpack messages that carry them. docs/protocol.md specifies the bytes.
+// Package wire is what travels between a Hindsight server and its clients: quantised fields, time, ids
+// and the msgpack messages that carry them. docs/protocol.md specifies the bytes.
 //
-// A game touches only [Fields], to declare what its types hold. The rest serves package netcode and
-// tools that speak the protocol:
+// A game declares what its types hold with [Fields], and meets [Tick], [ID] and [PlayerID]:
 //
-//  1. [NewSchema] turns a declaration into a [Schema], which packs a value into integers.
-//  2. [NewLayout] joins the state's and the input's columns into the shape of a [Row].
-//  3. An [Encoder] writes messages and a [Decoder] reads them; [KindOf] says which method to call.
+//	func (s *State) Declare(f *wire.Fields) {
+//		f.Position("pos", &s.Pos, 500, 0.01)
+//		f.Int("ammo", &s.Ammo, 0, 30).For(wire.Owner)
+//	}
 //
-// A Decoder checks every length against the bytes that remain, so it is safe on bytes from the
-// network. Encoders and Decoders reuse their buffers and are not safe for concurrent use.
+// The rest is for a transport of your own, or a tool that reads packets. [KindOf] says which method of
+// a [Decoder] takes a packet, and an [Encoder] writes one. A connection opens with a [Hello] and a
+// [Welcome]. Then [Snapshot] and [Verdict] go down, [Input] goes up, and [Message] goes both ways.
+//
+// Encoders and Decoders reuse their buffers and are not safe for concurrent use.
 package wire

@@ -1,7 +1,6 @@
 package wire_test
 
 import (
-	"bytes"
 	"cmp"
 	"reflect"
 	"slices"
@@ -9,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/hindsight/hindsight/pkg/geom"
+	"github.com/hindsight/hindsight/pkg/internal/delta"
+	"github.com/hindsight/hindsight/pkg/internal/schema"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
 
@@ -46,10 +47,10 @@ func (c *chat) declare(f *wire.Fields) {
 }
 
 var (
-	pawns  = must(wire.NewSchema((*pawn).declare))
-	sticks = must(wire.NewSchema((*stick).declare))
-	chats  = must(wire.NewSchema((*chat).declare))
-	layout = must(wire.NewLayout(pawns, sticks))
+	pawns  = must(schema.New((*pawn).declare))
+	sticks = must(schema.New((*stick).declare))
+	chats  = must(schema.New((*chat).declare))
+	layout = must(delta.NewLayout(pawns, sticks))
 )
 
 func must[T any](v T, err error) T {
@@ -74,55 +75,70 @@ func expectError(t *testing.T, what string, err error, want string) {
 }
 
 // pawnRow pads values with zeros.
-func pawnRow(id wire.ID, born wire.Tick, values ...int32) wire.Row {
-	row := wire.Row{ID: id, Born: born, Since: born, Values: make([]int32, layout.Width())}
+func pawnRow(id wire.ID, born wire.Tick, values ...int32) delta.Row {
+	row := delta.Row{ID: id, Born: born, Since: born, Values: make([]int32, layout.Width())}
 	copy(row.Values, values)
 	return row
 }
 
 // side is the tables that one end of a stream of snapshots has, one for every tick.
-type side map[wire.Tick]*wire.Table
+type side map[wire.Tick]*delta.Table
 
-func (s side) baseline(header *wire.Snapshot) []*wire.Row {
+func (s side) baseline(header *wire.Snapshot, also uint32) []*delta.Row {
 	if header.Baseline == 0 {
 		return nil
 	}
-	var others []*wire.Table
+	var others []*delta.Table
 	for n := range 32 {
-		if header.Also>>n&1 != 0 {
+		if also>>n&1 != 0 {
 			others = append(others, s[header.Baseline-wire.Tick(n+1)])
 		}
 	}
-	return wire.Baseline(nil, s[header.Baseline], others)
+	return delta.Baseline(nil, s[header.Baseline], others)
 }
 
 // encode sends rows, but for the skipped ones. What only the baseline has goes out of view.
-func (s side) encode(l *wire.Layout, header wire.Snapshot, rows []wire.Row, skipped ...wire.ID) []byte {
-	var updates []wire.Update
-	for _, row := range rows {
-		row.Values = slices.Clone(row.Values)
-		updates = append(updates, wire.Update{Row: row, Skip: slices.Contains(skipped, row.ID)})
-	}
-	for _, base := range s.baseline(&header) {
-		if at := slices.IndexFunc(rows, func(row wire.Row) bool { return row.ID == base.ID }); at >= 0 {
-			updates[at].Base = base
-		} else {
-			updates = append(updates, wire.Update{Row: *base, Base: base})
-			updates[len(updates)-1].Row.Gone = header.Tick
-		}
-	}
-	slices.SortFunc(updates, func(a, b wire.Update) int { return cmp.Compare(a.Row.ID, b.Row.ID) })
-	s[header.Tick] = &wire.Table{Tick: header.Tick}
-	return bytes.Clone(new(wire.Encoder).Snapshot(l, &header, updates, s[header.Tick]))
+func (s side) encode(l *delta.Layout, header wire.Snapshot, rows []delta.Row, skipped ...wire.ID) []byte {
+	return s.encodeMerged(l, header, 0, rows, skipped...)
 }
 
-func (s side) decode(l *wire.Layout, packet []byte) (header wire.Snapshot, err error) {
+func updateTo(row delta.Row, base *delta.Row) delta.Update {
+	return delta.Update{Base: base, ID: row.ID, Born: row.Born, Since: row.Since, Gone: row.Gone, Values: slices.Clone(row.Values)}
+}
+
+func encodeUpdates(l *delta.Layout, header wire.Snapshot, also uint32, updates []delta.Update, table *delta.Table) []byte {
+	var entities delta.Encoder
+	entities.Begin(new(delta.Table))
+	entities.Entities(l, &header, also, updates, table)
+	return new(wire.Encoder).Snapshot(&header)
+}
+
+func (s side) encodeMerged(l *delta.Layout, header wire.Snapshot, also uint32, rows []delta.Row, skipped ...wire.ID) []byte {
+	var updates []delta.Update
+	for _, row := range rows {
+		updates = append(updates, updateTo(row, nil))
+		updates[len(updates)-1].Skip = slices.Contains(skipped, row.ID)
+	}
+	for _, base := range s.baseline(&header, also) {
+		if at := slices.IndexFunc(rows, func(row delta.Row) bool { return row.ID == base.ID }); at >= 0 {
+			updates[at].Base = base
+		} else {
+			updates = append(updates, updateTo(*base, base))
+			updates[len(updates)-1].Gone = header.Tick
+		}
+	}
+	slices.SortFunc(updates, func(a, b delta.Update) int { return cmp.Compare(a.ID, b.ID) })
+	s[header.Tick] = &delta.Table{Tick: header.Tick}
+	return encodeUpdates(l, header, also, updates, s[header.Tick])
+}
+
+func (s side) decode(l *delta.Layout, packet []byte) (header wire.Snapshot, err error) {
 	var d wire.Decoder
 	if err := d.Snapshot(packet, &header); err != nil {
 		return header, err
 	}
-	table := new(wire.Table)
-	if err = d.Table(l, &header, s.baseline(&header), table); err == nil {
+	table := new(delta.Table)
+	if err = new(delta.Decoder).Entities(l, &header, s.baseline(&header, delta.Also(&header)), table); err == nil {
 		s[header.Tick] = table
 	}
 	return header, err

@@ -8,7 +8,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/hindsight/hindsight/internal/toygame"
+	"github.com/hindsight/hindsight/pkg/internal/delta"
+	"github.com/hindsight/hindsight/pkg/internal/schema"
+	"github.com/hindsight/hindsight/pkg/internal/toygame"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
 
@@ -16,12 +18,12 @@ import (
 const fuzzAllocationLimit = 4 << 20
 
 // fuzzRoundTrip checks that whatever a decoder accepts means the same when it is sent on.
-func fuzzRoundTrip[T any](t *testing.T, packet []byte, decode func([]byte) (T, error), encode func(*T) []byte) {
-	first, err := decode(packet)
+func fuzzRoundTrip[T any](t *testing.T, packet []byte, decode func([]byte, *T) error, encode func(*T) []byte) {
+	first, err := decoded(decode, packet)
 	if err != nil {
 		return
 	}
-	if second, err := decode(encode(&first)); err != nil || !reflect.DeepEqual(first, second) {
+	if second, err := decoded(decode, encode(&first)); err != nil || !reflect.DeepEqual(first, second) {
 		t.Fatalf("%+v came back as %+v, %v", first, second, err)
 	}
 }
@@ -38,7 +40,7 @@ func FuzzMessage(f *testing.F) {
 		Schema: 1 << 60, Name: "ada", Room: "red", Token: "a.b.c", Resume: []byte{1, 2}, InputDelay: time.Second,
 	}))
 	layout := toygame.Layout()
-	lines, err := wire.NewSchema((*toygame.Line).Fields)
+	lines, err := schema.New((*toygame.Line).Fields)
 	if err != nil {
 		f.Fatal(err)
 	}
@@ -50,16 +52,21 @@ func FuzzMessage(f *testing.F) {
 		fuzzRoundTrip(t, packet, d.Hello, e.Hello)
 		fuzzRoundTrip(t, packet, d.Welcome, e.Welcome)
 		fuzzRoundTrip(t, packet, d.Verdict, e.Verdict)
-		fuzzRoundTrip(t, packet, func(packet []byte) (line toygame.Line, err error) {
-			err = lines.DecodeMessage(&d, packet, &line)
-			return line, err
-		}, func(line *toygame.Line) []byte {
-			packet, _ := lines.EncodeMessage(&e, 0, line) // nil fails to decode
-			return packet
-		})
-		fuzzRoundTrip(t, packet, func(packet []byte) (in wire.Input, err error) {
-			err = d.Input(layout, packet, &in)
-			return in, err
+		fuzzRoundTrip(t, packet, func(packet []byte, m *wire.Message) error {
+			err := d.Message(packet, m)
+			if err == nil && lines.Check(m) == nil {
+				lines.Read(new(toygame.Line), m)
+			}
+			return err
+		}, e.Message)
+		fuzzRoundTrip(t, packet, func(packet []byte, in *wire.Input) error {
+			var inputs delta.Inputs
+			if err := d.Input(packet, in); err != nil {
+				return err
+			}
+			err := inputs.Decode(layout, in)
+			in.Block = inputs.Encode(layout)
+			return err
 		}, func(in *wire.Input) []byte {
 			// A direction is rounded on every trip, and an ease from nothing is not sent.
 			fuzzDropEmptyEase(&in.View)
@@ -68,10 +75,10 @@ func FuzzMessage(f *testing.F) {
 				in.Shots[i].Dir.X, in.Shots[i].Dir.Y, in.Shots[i].Dir.Z = 1, 0, 0
 			}
 			// Written in full, a packet at the limit may be over it.
-			for len(e.Input(layout, in)) > wire.MaxDatagram && len(in.Shots) > 1 {
+			for len(e.Input(in)) > wire.MaxDatagram && len(in.Shots) > 1 {
 				in.Shots = in.Shots[1:]
 			}
-			return e.Input(layout, in)
+			return e.Input(in)
 		})
 	})
 }
@@ -84,25 +91,25 @@ func fuzzDropEmptyEase(v *wire.View) {
 
 // FuzzSnapshot reads a snapshot against the tables of a real match.
 func FuzzSnapshot(f *testing.F) {
-	layout, tables := toygame.Layout(), map[wire.Tick]*wire.Table{}
-	decode := func(packet []byte) (*wire.Table, error) {
+	layout, tables := toygame.Layout(), map[wire.Tick]*delta.Table{}
+	decode := func(packet []byte) (*delta.Table, error) {
 		var d wire.Decoder
 		var header wire.Snapshot
 		if err := d.Snapshot(packet, &header); err != nil {
 			return nil, err
 		}
-		var baseline []*wire.Row
+		var baseline []*delta.Row
 		if base := tables[header.Baseline]; base != nil {
-			var others []*wire.Table
+			var others []*delta.Table
 			for n := range wire.Tick(32) {
-				if other := tables[header.Baseline-n-1]; other != nil && header.Also>>n&1 != 0 {
+				if other := tables[header.Baseline-n-1]; other != nil && delta.Also(&header)>>n&1 != 0 {
 					others = append(others, other)
 				}
 			}
-			baseline = wire.Baseline(nil, base, others)
+			baseline = delta.Baseline(nil, base, others)
 		}
-		table := new(wire.Table)
-		return table, d.Table(layout, &header, baseline, table)
+		table := new(delta.Table)
+		return table, new(delta.Decoder).Entities(layout, &header, baseline, table)
 	}
 	_, down := toygame.Record(f)
 	for _, packet := range down {
@@ -120,7 +127,7 @@ func FuzzSnapshot(f *testing.F) {
 		toygame.LimitAllocation(t, fuzzAllocationLimit)
 		// Anyone can work out a digest, so the table must be sound whether or not it matches.
 		table, err := decode(packet)
-		if err != nil && !errors.Is(err, wire.ErrDiverged) {
+		if err != nil && !errors.Is(err, delta.ErrDiverged) {
 			return
 		}
 		last := wire.ID(0)

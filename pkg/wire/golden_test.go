@@ -12,12 +12,13 @@ import (
 	"time"
 
 	"github.com/hindsight/hindsight/pkg/geom"
-	"github.com/hindsight/hindsight/pkg/lagcomp"
+	"github.com/hindsight/hindsight/pkg/internal/delta"
+	"github.com/hindsight/hindsight/pkg/internal/pose"
 	"github.com/hindsight/hindsight/pkg/netcode"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
 
-var update = flag.Bool("update", false, "rewrite the golden vectors; a change to them needs a new protocol version")
+var update = flag.Bool("update", false, "rewrite the golden vectors; released packets must never change")
 
 const goldenFile = "testdata/vectors.jsonl"
 
@@ -50,13 +51,13 @@ func goldenMessages() []any {
 	easing := view
 	easing.NoCoasting, easing.EaseFrom, easing.EaseAt = true, holding(100), instant(100.25)
 	return []any{
-		must(new(wire.Decoder).Hello(client.Packets()[0].Data)),
+		must(decoded(new(wire.Decoder).Hello, client.Packets()[0].Data)),
 		wire.Welcome{Player: 1, Name: "ada-1", Level: "yard", Now: instant(99.5), Terms: goldenTerms},
-		wire.Input{
+		input{wire.Input{
 			Sequence: 7, Clock: instant(106.75), Ack: holding(102), AckHold: 10 * time.Millisecond, View: view,
-			First: 105, Count: 3, Values: []int32{8, 0, 8, 1, -4, 0},
+			First: 105, Count: 3,
 			Shots: []wire.Shot{{Number: 1, View: easing, Origin: geom.Vec3{X: 0.5, Z: 1.5}, Dir: geom.Vec3{Y: -1}}},
-		},
+		}, []int32{8, 0, 8, 1, -4, 0}},
 		wire.Verdict{Shot: 1, Outcome: "hit", Reason: "struck", Target: 1, Part: "head", Damage: 50},
 		chat{Team: 2, Text: "gg"},
 	}
@@ -67,32 +68,33 @@ func goldenSnapshots() (packets [][]byte) {
 	server := side{}
 	for n := range int32(9) {
 		tick := 100 + wire.Tick(n)
-		rows := []wire.Row{pawnRow(1, 90, 100+20*n+n/3*7, -200+n/2*n, 0, int32(int8(120+n/2*9)), 100-n/4*50)}
+		rows := []delta.Row{pawnRow(1, 90, 100+20*n+n/3*7, -200+n/2*n, 0, int32(int8(120+n/2*9)), 100-n/4*50)}
 		if n >= 2 {
 			ball, jumper := pawnRow(5, 102, 30*n, 0, 40*n-4*n*n), pawnRow(6, 101, 500+n/6*3000, 10*n)
-			layout.SetMeta(ball.Values, wire.Meta{Role: wire.RoleCurved})
+			layout.SetMeta(ball.Values, delta.Meta{Role: delta.RoleCurved})
 			jumper.Since = 101 + wire.Tick(n/6*5)
 			rows = append(rows, ball, jumper, pawnRow(9, 102, -1))
 		}
 		if n >= 3 && n <= 5 {
 			rocket := pawnRow(wire.LaunchedID(1, 2), 103, 0, 150*n)
-			layout.SetMeta(rocket.Values, wire.Meta{Owner: 1, Role: wire.RolePredicted})
+			layout.SetMeta(rocket.Values, delta.Meta{Owner: 1, Role: delta.RolePredicted})
 			rocket.Gone = wire.Tick(n / 5 * 105)
 			rows = append(rows, rocket)
 		}
 		header := wire.Snapshot{Tick: tick, Baseline: tick - 1, Echo: uint16(n), Hold: 10 * time.Millisecond, Received: uint8(n), InputAck: tick + 1}
 		var skipped []wire.ID
+		var also uint32
 		switch n {
 		case 0:
 			header.Baseline = 0
 		case 4:
 			header.Baseline, skipped = 102, []wire.ID{1}
 		case 5:
-			header.Also = 1
+			also = 1
 		case 8:
 			header.Baseline, rows = 106, rows[:3]
 		}
-		packets = append(packets, server.encode(layout, header, rows, skipped...))
+		packets = append(packets, server.encodeMerged(layout, header, also, rows, skipped...))
 	}
 	return packets
 }
@@ -123,14 +125,16 @@ func goldenVectors(t *testing.T) string {
 		expect(t, "decoded", must(decodeAs(new(wire.Decoder), wire.KindOf(packet), packet)), message)
 		add(object{"Hex": hex.EncodeToString(packet), "Message": message})
 	}
-	client, ring := side{}, goldenTerms.NewRing()
+	client, ring := side{}, delta.NewRing(&goldenTerms)
 	for _, packet := range goldenSnapshots() {
 		header := must(client.decode(layout, packet))
 		expect(t, "elements", len(openGenerically(t, packet)), 10)
 		*ring.Slot(header.Tick) = *client[header.Tick]
-		add(object{"Hex": hex.EncodeToString(packet), "Message": header, "Rows": client[header.Tick].Rows})
+		also := delta.Also(&header)
+		header.Block = nil
+		add(object{"Hex": hex.EncodeToString(packet), "Message": header, "Also": also, "Rows": client[header.Tick].Rows})
 	}
-	scene := lagcomp.NewScene(pawns, layout, goldenTerms, nil)
+	scene := pose.NewScene(pawns, layout, goldenTerms, nil)
 	for _, view := range goldenViews() {
 		expect(t, "drawn", scene.Draw(ring, &view), true)
 		states := map[wire.ID]pawn{}

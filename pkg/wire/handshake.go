@@ -47,12 +47,7 @@ func (t *Terms) Interval() time.Duration {
 
 // Window returns how many snapshots before the newest a [Held] covers: a second's worth.
 func (t *Terms) Window() int {
-	return min(max(int((time.Second+t.Interval()-1)/t.Interval()), 4), MaxWindow)
-}
-
-// NewRing returns a ring that keeps every table that a shot or an acknowledgement can still name.
-func (t *Terms) NewRing() *Ring {
-	return NewRing(2*t.Window()+int(t.MaxRewind/t.Interval())+2, t.SnapshotEvery)
+	return min(max(int((time.Second+t.Interval()-1)/t.Interval()), 4), maxWindow)
 }
 
 // InputDelay converts a client's input delay to whole ticks.
@@ -74,7 +69,7 @@ type Welcome struct {
 // VersionError says that a peer speaks another version of the protocol.
 type VersionError struct{ Theirs int64 }
 
-func (e VersionError) Error() string {
+func (e *VersionError) Error() string {
 	return fmt.Sprintf("the client speaks protocol version %d and the server %d; update the older one", e.Theirs, Version)
 }
 
@@ -91,16 +86,16 @@ func (e *Encoder) Hello(h *Hello) []byte {
 	return e.buffer.Bytes()
 }
 
-// Hello decodes a Hello. Another version gives a [VersionError], whatever follows it.
-func (d *Decoder) Hello(packet []byte) (Hello, error) {
+// Hello decodes a Hello. Another version gives a [*VersionError], whatever follows it.
+func (d *Decoder) Hello(packet []byte, h *Hello) error {
 	fields := d.open(packet, KindHello)
 	if version := d.int("version", 0, math.MaxInt32); d.err == nil && version != Version {
-		return Hello{}, VersionError{version}
+		return &VersionError{version}
 	}
 	if fields != helloFields {
 		d.fail("hello", "wrong number of elements")
 	}
-	h := Hello{
+	*h = Hello{
 		Schema:     d.uint("schema"),
 		Name:       d.text("name", MaxName),
 		Room:       d.text("room", MaxName),
@@ -108,7 +103,7 @@ func (d *Decoder) Hello(packet []byte) (Hello, error) {
 		Resume:     append([]byte(nil), d.bin("resume secret", maxSecret)...),
 		InputDelay: d.duration("input delay", 0, time.Second),
 	}
-	return h, d.end()
+	return d.end()
 }
 
 // Welcome encodes a Welcome.
@@ -131,10 +126,10 @@ func (e *Encoder) Welcome(w *Welcome) []byte {
 }
 
 // Welcome decodes a Welcome.
-func (d *Decoder) Welcome(packet []byte) (Welcome, error) {
+func (d *Decoder) Welcome(packet []byte, w *Welcome) error {
 	const longest = 10 * time.Second
 	d.begin(packet, KindWelcome, welcomeFields)
-	w := Welcome{
+	*w = Welcome{
 		Player:   PlayerID(d.int("player", 1, math.MaxInt32/2)),
 		Name:     d.text("name", 2*MaxName),
 		Level:    d.text("level", MaxName),
@@ -153,7 +148,7 @@ func (d *Decoder) Welcome(packet []byte) (Welcome, error) {
 		Ease:          d.duration("ease", 0, longest),
 		MaxRewind:     d.duration("rewind limit", 0, longest),
 	}
-	return w, d.end()
+	return d.end()
 }
 
 func (d *Decoder) duration(field string, lowest, highest time.Duration) time.Duration {

@@ -26,10 +26,10 @@ type Input struct {
 	AckHold  time.Duration // how long ago the newest of them arrived
 	View     View          // the frame last presented; Held is zero before the first
 
-	First  Tick    // the tick that the first input is for
-	Count  int     // inputs, for consecutive ticks
-	Values []int32 // the inputs, packed end to end
-	Shots  []Shot  // every shot not yet acknowledged, in order
+	First Tick   // the tick that the first input is for
+	Count int    // inputs, for consecutive ticks
+	Block []byte // the inputs, bit-packed; once decoded, a part of the packet
+	Shots []Shot // every shot not yet acknowledged, in order
 }
 
 // Shot is a claim: what the shooter saw and where it aimed. It never names a target or a result.
@@ -42,7 +42,7 @@ type Shot struct {
 }
 
 // Input encodes a client's packet.
-func (e *Encoder) Input(l *Layout, in *Input) []byte {
+func (e *Encoder) Input(in *Input) []byte {
 	e.begin(KindInput, inputFields)
 	e.int(int64(in.Sequence))
 	e.int(int64(in.Clock))
@@ -51,20 +51,7 @@ func (e *Encoder) Input(l *Layout, in *Input) []byte {
 	e.view(&in.View, in.Clock)
 	e.int(int64(in.First - in.Clock.Floor()))
 	e.int(int64(in.Count))
-
-	e.bits.reset()
-	before := zeroValues[:l.input]
-	for n := range in.Count {
-		values := in.Values[n*l.input : (n+1)*l.input]
-		for i, v := range values {
-			e.bits.flag(v != before[i])
-			if v != before[i] {
-				e.bits.golomb(zigzag(int64(v-before[i]))-1, l.inputOrder(i))
-			}
-		}
-		before = values
-	}
-	e.bin(e.bits.finish())
+	e.bin(in.Block)
 
 	e.array(len(in.Shots))
 	for i := range in.Shots {
@@ -83,10 +70,8 @@ func (e *Encoder) Input(l *Layout, in *Input) []byte {
 	return e.buffer.Bytes()
 }
 
-func (l *Layout) inputOrder(i int) uint { return uint(1 + l.smooth>>(l.state+i)&1*4) }
-
-// Input decodes a client's packet into in, whose slices it reuses.
-func (d *Decoder) Input(l *Layout, packet []byte, in *Input) error {
+// Input decodes a client's packet into in, whose Shots it reuses.
+func (d *Decoder) Input(packet []byte, in *Input) error {
 	d.begin(packet, KindInput, inputFields)
 	in.Sequence = uint32(d.int("sequence", 0, math.MaxUint32))
 	in.Clock = Instant(d.int("clock", -maxInstant, maxInstant))
@@ -95,25 +80,7 @@ func (d *Decoder) Input(l *Layout, packet []byte, in *Input) error {
 	in.View = d.view(in.Clock)
 	in.First = in.Clock.Floor() + Tick(d.int("first input", -maxTick, maxTick))
 	in.Count = int(d.int("inputs", 0, MaxInputs))
-
-	r := bitReader{bytes: d.bin("inputs", MaxDatagram)}
-	in.Values = in.Values[:0]
-	for at := range in.Count * l.input {
-		var v int64
-		if at >= l.input {
-			v = int64(in.Values[at-l.input])
-		}
-		if r.flag() {
-			v += unzigzag(r.golomb(l.inputOrder(at%l.input)) + 1)
-		}
-		if c := &l.columns[l.state+at%l.input]; !c.admits(v) {
-			d.fail(c.name, "out of range")
-		}
-		in.Values = append(in.Values, int32(v))
-	}
-	if !r.finished() {
-		d.fail("inputs", "the block does not hold them")
-	}
+	in.Block = d.bin("inputs", MaxDatagram)
 
 	in.Shots = in.Shots[:0]
 	for range d.array("shots", 0, MaxShots) {

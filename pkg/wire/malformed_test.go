@@ -10,6 +10,7 @@ import (
 
 	"github.com/vmihailenco/msgpack/v5"
 
+	"github.com/hindsight/hindsight/pkg/internal/delta"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
 
@@ -17,7 +18,7 @@ var kinds = []wire.Kind{wire.KindHello, wire.KindWelcome, wire.KindSnapshot, wir
 
 func goodPacket(kind wire.Kind) []byte {
 	if kind == wire.KindSnapshot {
-		return side{}.encode(layout, wire.Snapshot{Tick: 100}, []wire.Row{pawnRow(1, 90, 100)})
+		return side{}.encode(layout, wire.Snapshot{Tick: 100}, []delta.Row{pawnRow(1, 90, 100)})
 	}
 	for _, message := range goldenMessages() {
 		if packet := encodeAny(message); wire.KindOf(packet) == kind {
@@ -137,8 +138,8 @@ func TestABadValueIsRefusedByName(t *testing.T) {
 		{wire.KindInput, at{9, 0, 6}, math.NaN(), "direction: out of range"},
 		{wire.KindInput, at{9, 0, 6}, 0.5, "direction: not a unit vector"},
 		{wire.KindVerdict, at{1}, 0, "shot: out of range"},
-		{wire.KindMessage, at{1}, 1, "message index: out of range"},
-		{wire.KindMessage, at{2}, at{1}, "fields: out of range"},
+		{wire.KindMessage, at{1}, -1, "message index: out of range"},
+		{wire.KindMessage, at{2}, at{1}, "fields: wrong number"},
 		{wire.KindMessage, at{2, 0}, 4, "team: out of range"},
 		{wire.KindMessage, at{2, 1}, strings.Repeat("x", 17), "text: longer than 16 bytes"},
 	} {

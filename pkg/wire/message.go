@@ -1,10 +1,9 @@
 package wire
 
 import (
-	"fmt"
 	"math"
-	"unicode/utf8"
-	"unsafe"
+
+	"github.com/vmihailenco/msgpack/v5/msgpcode"
 )
 
 // Verdict is the server's one answer to a shot.
@@ -34,9 +33,9 @@ func (e *Encoder) Verdict(v *Verdict) []byte {
 }
 
 // Verdict decodes a Verdict.
-func (d *Decoder) Verdict(packet []byte) (Verdict, error) {
+func (d *Decoder) Verdict(packet []byte, v *Verdict) error {
 	d.begin(packet, KindVerdict, verdictFields)
-	v := Verdict{
+	*v = Verdict{
 		Shot:    uint32(d.int("shot", 1, math.MaxUint32)),
 		Outcome: d.word("outcome", MaxName),
 		Reason:  d.word("reason", MaxName),
@@ -44,55 +43,40 @@ func (d *Decoder) Verdict(packet []byte) (Verdict, error) {
 		Part:    d.word("part", MaxMessage),
 		Damage:  int(d.int("damage", math.MinInt, math.MaxInt)),
 	}
-	return v, d.end()
+	return d.end()
 }
 
-// EncodeMessage encodes a game's own message, the index-th that the game declares.
-// A field that is out of range is an error.
-func (s *Schema[T]) EncodeMessage(e *Encoder, index int, v *T) ([]byte, error) {
-	values := make([]int32, len(s.columns))
-	if name := s.Pack(values, v); name != "" {
-		return nil, fmt.Errorf("field %q is outside its declared range", name)
-	}
+// Message is one of a game's own messages, as its declaration packs it.
+type Message struct {
+	Index  int     // its place in the game's list
+	Values []int32 // each number, counted in its steps
+	Texts  []string
+}
+
+// Message encodes a Message.
+func (e *Encoder) Message(m *Message) []byte {
 	e.begin(KindMessage, messageFields)
-	e.int(int64(index))
-	e.array(len(values) + len(s.texts))
-	for _, value := range values {
+	e.int(int64(m.Index))
+	e.array(len(m.Values) + len(m.Texts))
+	for _, value := range m.Values {
 		e.int(int64(value))
 	}
-	for _, t := range s.texts {
-		text := *(*string)(unsafe.Add(unsafe.Pointer(v), t.offset))
-		if len(text) > t.limit || !utf8.ValidString(text) {
-			return nil, fmt.Errorf("field %q must be UTF-8 of at most %d bytes", t.name, t.limit)
-		}
+	for _, text := range m.Texts {
 		e.text(text)
 	}
-	if e.buffer.Len() > MaxMessage {
-		return nil, fmt.Errorf("it takes %d bytes; the limit is %d", e.buffer.Len(), MaxMessage)
-	}
-	return e.buffer.Bytes(), nil
+	return e.buffer.Bytes()
 }
 
-// MessageIndex returns which of the game's count messages a packet is.
-func (d *Decoder) MessageIndex(packet []byte, count int) (int, error) {
+// Message decodes a Message into m, whose slices it reuses.
+func (d *Decoder) Message(packet []byte, m *Message) error {
 	d.begin(packet, KindMessage, messageFields)
-	return int(d.int("message index", 0, int64(count-1))), d.err
-}
-
-// DecodeMessage decodes a game's own message into v.
-func (s *Schema[T]) DecodeMessage(d *Decoder, packet []byte, v *T) error {
-	if _, err := d.MessageIndex(packet, math.MaxInt32); err != nil {
-		return err
-	}
-	d.array("fields", len(s.columns)+len(s.texts), len(s.columns)+len(s.texts))
-	for i := range s.columns {
-		c := &s.columns[i]
-		value := d.int(c.name, -maxSteps, maxSteps)
-		d.check(c.name, nil, c.admits(value))
-		c.store(unsafe.Pointer(v), float64(value))
-	}
-	for _, t := range s.texts {
-		*(*string)(unsafe.Add(unsafe.Pointer(v), t.offset)) = d.text(t.name, t.limit)
+	m.Index, m.Values, m.Texts = int(d.int("message index", 0, math.MaxInt32)), m.Values[:0], m.Texts[:0]
+	for left := d.array("fields", 0, MaxMessage); left > 0 && d.err == nil; left-- {
+		if len(m.Texts) > 0 || d.reader.Len() > 0 && msgpcode.IsString(d.peek()) {
+			m.Texts = append(m.Texts, d.text("text", MaxMessage))
+		} else {
+			m.Values = append(m.Values, int32(d.int("value", math.MinInt32, math.MaxInt32)))
+		}
 	}
 	return d.end()
 }

@@ -2,6 +2,7 @@ package wire_test
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -13,8 +14,15 @@ import (
 	"github.com/vmihailenco/msgpack/v5"
 
 	"github.com/hindsight/hindsight/pkg/geom"
+	"github.com/hindsight/hindsight/pkg/internal/delta"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
+
+// input is an input packet, with the values that its block holds.
+type input struct {
+	wire.Input
+	Values []int32
+}
 
 func encodeAny(message any) []byte {
 	e := new(wire.Encoder)
@@ -23,41 +31,54 @@ func encodeAny(message any) []byte {
 		return e.Hello(&m)
 	case wire.Welcome:
 		return e.Welcome(&m)
-	case wire.Input:
-		return e.Input(layout, &m)
+	case input:
+		m.Block = (&delta.Inputs{Values: m.Values}).Encode(layout)
+		return e.Input(&m.Input)
 	case wire.Verdict:
 		return e.Verdict(&m)
 	case chat:
-		return must(chats.EncodeMessage(e, 0, &m))
+		var packed wire.Message
+		if err := chats.Fill(&packed, &m); err == nil {
+			return e.Message(&packed)
+		}
 	}
 	panic(fmt.Sprintf("%T is no message", message))
+}
+
+func decoded[T any](decode func([]byte, *T) error, packet []byte) (message T, err error) {
+	err = decode(packet, &message)
+	return message, err
 }
 
 // decodeAs reads a snapshot as a full state.
 func decodeAs(d *wire.Decoder, kind wire.Kind, packet []byte) (any, error) {
 	switch kind {
 	case wire.KindHello:
-		return d.Hello(packet)
+		return decoded(d.Hello, packet)
 	case wire.KindWelcome:
-		return d.Welcome(packet)
+		return decoded(d.Welcome, packet)
 	case wire.KindSnapshot:
 		var header wire.Snapshot
 		if err := d.Snapshot(packet, &header); err != nil {
 			return nil, err
 		}
-		return header, d.Table(layout, &header, nil, new(wire.Table))
+		return header, new(delta.Decoder).Entities(layout, &header, nil, new(delta.Table))
 	case wire.KindInput:
-		var in wire.Input
-		err := d.Input(layout, packet, &in)
-		return in, err
+		in, err := decoded(d.Input, packet)
+		var inputs delta.Inputs
+		if err == nil {
+			err = inputs.Decode(layout, &in)
+		}
+		in.Block = nil
+		return input{in, inputs.Values}, err
 	case wire.KindVerdict:
-		return d.Verdict(packet)
-	}
-	if _, err := d.MessageIndex(packet, 1); err != nil {
-		return nil, err
+		return decoded(d.Verdict, packet)
 	}
 	var c chat
-	err := chats.DecodeMessage(d, packet, &c)
+	packed, err := decoded(d.Message, packet)
+	if err = cmp.Or(err, chats.Check(&packed)); err == nil {
+		chats.Read(&c, &packed)
+	}
 	return c, err
 }
 
@@ -93,13 +114,13 @@ func extremeMessages() []any {
 				RenderDelay: long, MinDelay: long - 1, MaxDelay: long - 2, Coast: long - 3, Ease: long - 4, MaxRewind: long - 5,
 			},
 		},
-		wire.Input{},
-		wire.Input{Clock: -last, Ack: wire.Held{Newest: lastTick}, AckHold: -8192 * time.Millisecond, View: view},
-		wire.Input{
+		input{Input: wire.Input{}},
+		input{Input: wire.Input{Clock: -last, Ack: wire.Held{Newest: lastTick}, AckHold: -8192 * time.Millisecond, View: view}},
+		input{wire.Input{
 			Sequence: math.MaxUint32, Clock: last, Ack: wire.Held{Newest: 1, Missing: none}, View: view, First: 2 * lastTick,
-			Count: wire.MaxInputs, Values: slices.Repeat([]int32{8, 1, -8, 0}, wire.MaxInputs/2), Shots: []wire.Shot{far, far},
-		},
-		wire.Input{Shots: slices.Repeat([]wire.Shot{{Number: 1, Dir: geom.Vec3{X: 1}}}, wire.MaxShots)},
+			Count: wire.MaxInputs, Shots: []wire.Shot{far, far},
+		}, slices.Repeat([]int32{8, 1, -8, 0}, wire.MaxInputs/2)},
+		input{Input: wire.Input{Shots: slices.Repeat([]wire.Shot{{Number: 1, Dir: geom.Vec3{X: 1}}}, wire.MaxShots)}},
 		wire.Verdict{Shot: 1, Damage: math.MinInt},
 		wire.Verdict{Shot: math.MaxUint32, Outcome: name, Reason: name, Target: math.MaxUint64, Part: name, Damage: math.MaxInt},
 		chat{Team: -1},
@@ -122,8 +143,8 @@ func TestEveryMessageSurvivesItsExtremesAndIsPlainMsgpack(t *testing.T) {
 
 func TestAShotsDirectionArrivesAsAUnitVector(t *testing.T) {
 	dir := geom.Direction(1, 0.5)
-	got := must(decodeAs(new(wire.Decoder), wire.KindInput, encodeAny(wire.Input{Shots: []wire.Shot{{Number: 1, Dir: dir}}})))
-	if arrived := got.(wire.Input).Shots[0].Dir; math.Abs(arrived.Len()-1) > 1e-15 || arrived.Dist(dir) > 1e-7 {
+	got := must(decodeAs(new(wire.Decoder), wire.KindInput, encodeAny(input{Input: wire.Input{Shots: []wire.Shot{{Number: 1, Dir: dir}}}})))
+	if arrived := got.(input).Shots[0].Dir; math.Abs(arrived.Len()-1) > 1e-15 || arrived.Dist(dir) > 1e-7 {
 		t.Errorf("%v became %v", dir, arrived)
 	}
 }
@@ -137,17 +158,13 @@ func TestAMessageOutsideItsDeclarationIsNotSent(t *testing.T) {
 		{chat{Text: strings.Repeat("x", 17)}, `"text" must be UTF-8 of at most 16`},
 		{chat{Text: "\xff"}, `"text" must be UTF-8`},
 	} {
-		_, err := chats.EncodeMessage(new(wire.Encoder), 0, &c.message)
-		expectError(t, "encoding", err, c.want)
+		expectError(t, "encoding", chats.Fill(new(wire.Message), &c.message), c.want)
 	}
-	essays := must(wire.NewSchema(func(c *chat, f *wire.Fields) { f.Text("text", &c.Text, wire.MaxMessage) }))
-	_, err := essays.EncodeMessage(new(wire.Encoder), 0, &chat{Text: strings.Repeat("x", wire.MaxMessage)})
-	expectError(t, "encoding", err, "the limit is 16384")
 }
 
 func TestAnotherVersionIsToldSoWhateverFollows(t *testing.T) {
-	_, err := new(wire.Decoder).Hello([]byte{0x93, byte(wire.KindHello), wire.Version + 1, 0xc1})
-	if version, ok := errors.AsType[wire.VersionError](err); !ok || version.Theirs != wire.Version+1 {
+	err := new(wire.Decoder).Hello([]byte{0x93, byte(wire.KindHello), wire.Version + 1, 0xc1}, new(wire.Hello))
+	if version, ok := errors.AsType[*wire.VersionError](err); !ok || version.Theirs != wire.Version+1 {
 		t.Errorf("got %v", err)
 	}
 }
@@ -155,6 +172,7 @@ func TestAnotherVersionIsToldSoWhateverFollows(t *testing.T) {
 func TestDecodingAnInputAllocatesNothing(t *testing.T) {
 	var d wire.Decoder
 	var in wire.Input
+	var inputs delta.Inputs
 	packet := goodPacket(wire.KindInput)
-	expect(t, "allocations", testing.AllocsPerRun(10, func() { _ = d.Input(layout, packet, &in) }), 0)
+	expect(t, "allocations", testing.AllocsPerRun(10, func() { _, _ = d.Input(packet, &in), inputs.Decode(layout, &in) }), 0)
 }

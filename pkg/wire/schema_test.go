@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"github.com/hindsight/hindsight/pkg/geom"
+	"github.com/hindsight/hindsight/pkg/internal/delta"
+	"github.com/hindsight/hindsight/pkg/internal/schema"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
 
@@ -34,8 +36,8 @@ func (s *sample) declare(f *wire.Fields) {
 }
 
 var (
-	samples      = must(wire.NewSchema((*sample).declare))
-	sampleLayout = must(wire.NewLayout(samples, sticks))
+	samples      = must(schema.New((*sample).declare))
+	sampleLayout = must(delta.NewLayout(samples, sticks))
 )
 
 const eighth = math.Pi / 4
@@ -82,7 +84,7 @@ func TestABadDeclarationNamesItsFieldAndCause(t *testing.T) {
 			f.Position("f", &s.Vel, 1, 1)
 		}, "one Position"},
 	} {
-		_, err := wire.NewSchema(c.declare)
+		_, err := schema.New(c.declare)
 		expectError(t, name, err, `sample: field "f`)
 		expectError(t, name, err, c.want)
 	}
@@ -103,7 +105,7 @@ func TestALayoutNeedsAPositionNoTextAndRoom(t *testing.T) {
 		"cannot hold Text":                    func(s *sample, f *wire.Fields) { s.declare(f); f.Text("name", &s.Name, 8) },
 		"declare 60 numbers; the limit is 59": withInts(55),
 	} {
-		_, err := wire.NewLayout(must(wire.NewSchema(declare)), sticks)
+		_, err := delta.NewLayout(must(schema.New(declare)), sticks)
 		expectError(t, "layout", err, want)
 	}
 }
@@ -122,7 +124,7 @@ func TestTheHashChangesWithEveryPartOfADeclaration(t *testing.T) {
 		func(s *sample, f *wire.Fields) { f.Text("a", &s.Name, 4) },
 		func(s *sample, f *wire.Fields) { f.Text("a", &s.Name, 5) },
 	} {
-		hash := must(wire.NewSchema(declare)).Hash()
+		hash := must(schema.New(declare)).Hash()
 		if other, found := seen[hash]; found {
 			t.Errorf("declarations %d and %d hash alike", other, i)
 		}
@@ -158,8 +160,31 @@ func TestQuantising(t *testing.T) {
 	}
 }
 
+func TestIntegersOfEveryTypeKeepTheirValuesAndTheirNeighbours(t *testing.T) {
+	type team uint8
+	type mixed struct {
+		Team         team
+		Spin, Beside int8
+		Rounds       uint16
+		Owner        wire.PlayerID
+		Debt         int64
+	}
+	ints := must(schema.New(func(m *mixed, f *wire.Fields) {
+		wire.Integer(f, "team", &m.Team, 0, 255)
+		wire.Integer(f, "spin", &m.Spin, -128, 127)
+		wire.Integer(f, "rounds", &m.Rounds, 0, 60_000)
+		wire.Integer(f, "owner", &m.Owner, -5, 1<<20)
+		wire.Integer(f, "debt", &m.Debt, -1<<28, 0)
+	}))
+	values, got := make([]int32, ints.Width()), mixed{Beside: 7}
+	expect(t, "clamped", ints.Pack(values, &mixed{200, -100, 1, 65_000, -5, -1 << 28}), "rounds")
+	expect(t, "packed", values, []int32{200, -100, 60_000, -5, -1 << 28})
+	ints.Unpack(&got, values)
+	expect(t, "unpacked", got, mixed{200, -100, 7, 60_000, -5, -1 << 28})
+}
+
 func TestQuantisingAgainChangesNothing(t *testing.T) {
-	schema := must(wire.NewSchema(func(s *sample, f *wire.Fields) {
+	fine := must(schema.New(func(s *sample, f *wire.Fields) {
 		f.Float("fuel", &s.Fuel, -260_000, 260_000, 0.001)
 		f.Angle("yaw", &s.Yaw, 65535)
 	}))
@@ -168,9 +193,9 @@ func TestQuantisingAgainChangesNothing(t *testing.T) {
 		in := sample{Fuel: random.Float64()*520_000 - 260_000, Yaw: random.NormFloat64() * 20}
 		var out sample
 		var first, second [2]int32
-		schema.Pack(first[:], &in)
-		schema.Unpack(&out, first[:])
-		clamped := schema.Pack(second[:], &out)
+		fine.Pack(first[:], &in)
+		fine.Unpack(&out, first[:])
+		clamped := fine.Pack(second[:], &out)
 		turned := math.Abs(math.Remainder(out.Yaw-in.Yaw, 2*math.Pi))
 		if first != second || clamped != "" || math.Abs(out.Fuel-in.Fuel) > 0.000501 || turned > math.Pi/65534 {
 			t.Fatalf("%v and %v packed to %v, and again to %v", in.Fuel, in.Yaw, first, second)
@@ -205,7 +230,7 @@ func TestEachAudienceReadsOnlyItsFields(t *testing.T) {
 		wire.Predictors: {sample{Lit: true, Fuel: 2}, []int32{8, 1}},
 		wire.Owner:      {sample{Lit: true, Fuel: 2, Ammo: 7}, []int32{0, 0}},
 	} {
-		values, meta := append(pack(sample{Lit: true, Fuel: 2, Ammo: 7}), 8, 1, 0, 0, 0), wire.Meta{Owner: 3, Role: 2, Source: 1}
+		values, meta := append(pack(sample{Lit: true, Fuel: 2, Ammo: 7}), 8, 1, 0, 0, 0), delta.Meta{Owner: 3, Role: 2, Source: 1}
 		sampleLayout.SetMeta(values, meta)
 		sampleLayout.Conceal(values, audience)
 		expect(t, "state", unpack(sampleLayout.State(values)), want.state)

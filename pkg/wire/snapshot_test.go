@@ -8,22 +8,29 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hindsight/hindsight/pkg/internal/delta"
+	"github.com/hindsight/hindsight/pkg/internal/schema"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
 
 // stream is both ends of a run of snapshots.
 type stream struct {
 	t              *testing.T
-	layout         *wire.Layout
+	layout         *delta.Layout
 	server, client side
 }
 
-func newStream(t *testing.T, l *wire.Layout) stream { return stream{t, l, side{}, side{}} }
+func newStream(t *testing.T, l *delta.Layout) stream { return stream{t, l, side{}, side{}} }
 
 // send returns the header that arrives, having checked that both ends have the same table.
-func (s stream) send(header wire.Snapshot, rows []wire.Row, skipped ...wire.ID) wire.Snapshot {
+func (s stream) send(header wire.Snapshot, rows []delta.Row, skipped ...wire.ID) wire.Snapshot {
 	s.t.Helper()
-	got, err := s.client.decode(s.layout, s.server.encode(s.layout, header, rows, skipped...))
+	return s.sendMerged(header, 0, rows, skipped...)
+}
+
+func (s stream) sendMerged(header wire.Snapshot, also uint32, rows []delta.Row, skipped ...wire.ID) wire.Snapshot {
+	s.t.Helper()
+	got, err := s.client.decode(s.layout, s.server.encodeMerged(s.layout, header, also, rows, skipped...))
 	if err != nil {
 		s.t.Fatalf("tick %d: %v", header.Tick, err)
 	}
@@ -31,20 +38,13 @@ func (s stream) send(header wire.Snapshot, rows []wire.Row, skipped ...wire.ID) 
 	return got
 }
 
-func (s stream) row(tick wire.Tick, id wire.ID) *wire.Row { return s.client[tick].Find(id, new(int)) }
-
-func headerOf(s wire.Snapshot) wire.Snapshot {
-	return wire.Snapshot{
-		Tick: s.Tick, Baseline: s.Baseline, Also: s.Also, Echo: s.Echo, Hold: s.Hold,
-		Received: s.Received, InputAck: s.InputAck, ShotAck: s.ShotAck,
-	}
-}
+func (s stream) row(tick wire.Tick, id wire.ID) *delta.Row { return s.client[tick].Find(id, new(int)) }
 
 func TestASnapshotHeaderSurvivesItsExtremes(t *testing.T) {
 	const last, unit = 1 << 36, 250 * time.Microsecond
 	for _, c := range [][2]wire.Snapshot{
 		{{Tick: 1, InputAck: 1}},
-		{{Tick: last, Baseline: 1, Also: math.MaxUint32, Echo: 65535, Hold: 32767 * unit, Received: 127, InputAck: last + 127, ShotAck: 127}},
+		{{Tick: last, Baseline: 1, Digest: 65535, Echo: 65535, Hold: 32767 * unit, Received: 127, InputAck: last + 127, ShotAck: 127}},
 		// Counters wrap, and the rest stop at their bounds.
 		{{Tick: 9, Hold: -time.Hour, Received: 130, ShotAck: 255}, {Tick: 9, Hold: -32768 * unit, Received: 2, InputAck: 9, ShotAck: 127}},
 		{{Tick: 9, Hold: time.Hour, InputAck: 900}, {Tick: 9, Hold: 32767 * unit, InputAck: 136}},
@@ -53,36 +53,37 @@ func TestASnapshotHeaderSurvivesItsExtremes(t *testing.T) {
 			c[1] = c[0]
 		}
 		var got wire.Snapshot
-		if err := new(wire.Decoder).Snapshot(new(wire.Encoder).Snapshot(layout, &c[0], nil, new(wire.Table)), &got); err != nil {
+		if err := new(wire.Decoder).Snapshot(new(wire.Encoder).Snapshot(&c[0]), &got); err != nil {
 			t.Fatal(err)
 		}
-		expect(t, "header", headerOf(got), c[1])
+		got.Block = nil
+		expect(t, "header", got, c[1])
 	}
 }
 
 func TestASnapshotHeaderTakesAtMost24Bytes(t *testing.T) {
 	const tick = 1<<32 - 1 // six years at 20 Hz
-	var rows []wire.Row
+	var rows []delta.Row
 	for id := range wire.ID(100) {
 		rows = append(rows, pawnRow(id+1, tick, 1000, 1000))
 	}
-	server := side{tick - 255: new(wire.Table)}
+	server := side{tick - 255: new(delta.Table)}
 	packet := server.encode(layout, wire.Snapshot{
 		Tick: tick, Baseline: tick - 255, Echo: 65535, Hold: -time.Hour, Received: 255, InputAck: 2 * tick, ShotAck: 255,
 	}, rows)
 	header := must(server.decode(layout, packet))
-	if size := len(packet) - header.BlockSize(); size > 24 || header.BlockSize() < 256 {
-		t.Errorf("%d bytes around a block of %d", size, header.BlockSize())
+	if size := len(packet) - len(header.Block); size > 24 || len(header.Block) < 256 {
+		t.Errorf("%d bytes around a block of %d", size, len(header.Block))
 	}
 }
 
 func TestUnchangedSkippedAndGoneDifferInWhenTheyWereSampled(t *testing.T) {
 	s := newStream(t, layout)
-	rows := []wire.Row{pawnRow(1, 5, 10), pawnRow(2, 5, 20), pawnRow(3, 5, 30), pawnRow(4, 5, 40)}
+	rows := []delta.Row{pawnRow(1, 5, 10), pawnRow(2, 5, 20), pawnRow(3, 5, 30), pawnRow(4, 5, 40)}
 	s.send(wire.Snapshot{Tick: 10}, rows)
 	died := pawnRow(3, 5, 31)
 	died.Gone = 12
-	s.send(wire.Snapshot{Tick: 14, Baseline: 10}, []wire.Row{rows[0], pawnRow(2, 5, 99), died, pawnRow(5, 14)}, 2, 5)
+	s.send(wire.Snapshot{Tick: 14, Baseline: 10}, []delta.Row{rows[0], pawnRow(2, 5, 99), died, pawnRow(5, 14)}, 2, 5)
 
 	type summary struct{ id, x, sampled, gone int }
 	var got []summary
@@ -96,44 +97,44 @@ func TestUnchangedSkippedAndGoneDifferInWhenTheyWereSampled(t *testing.T) {
 
 func TestAMergedBaselineKeepsTheNewerSample(t *testing.T) {
 	s := newStream(t, layout)
-	s.send(wire.Snapshot{Tick: 1}, []wire.Row{pawnRow(1, 1, 10)})
-	s.send(wire.Snapshot{Tick: 2, Baseline: 1}, []wire.Row{pawnRow(1, 1, 20)})
-	s.send(wire.Snapshot{Tick: 3, Baseline: 1}, []wire.Row{pawnRow(1, 1, 30)}, 1)
-	s.send(wire.Snapshot{Tick: 4, Baseline: 3}, []wire.Row{pawnRow(1, 1, 40)}, 1)
-	s.send(wire.Snapshot{Tick: 5, Baseline: 3, Also: 1}, []wire.Row{pawnRow(1, 1, 50)}, 1)
+	s.send(wire.Snapshot{Tick: 1}, []delta.Row{pawnRow(1, 1, 10)})
+	s.send(wire.Snapshot{Tick: 2, Baseline: 1}, []delta.Row{pawnRow(1, 1, 20)})
+	s.send(wire.Snapshot{Tick: 3, Baseline: 1}, []delta.Row{pawnRow(1, 1, 30)}, 1)
+	s.send(wire.Snapshot{Tick: 4, Baseline: 3}, []delta.Row{pawnRow(1, 1, 40)}, 1)
+	s.sendMerged(wire.Snapshot{Tick: 5, Baseline: 3}, 1, []delta.Row{pawnRow(1, 1, 50)}, 1)
 	expect(t, "x without and with the merge", [2]int32{s.row(4, 1).Values[0], s.row(5, 1).Values[0]}, [2]int32{10, 20})
 }
 
 func TestAThousandEntitiesAtRestCostAFewBytes(t *testing.T) {
 	s := newStream(t, layout)
-	var rows []wire.Row
+	var rows []delta.Row
 	for tick := wire.Tick(1); tick <= 10; tick++ {
 		for range 100 {
 			rows = append(rows, pawnRow(wire.ID(len(rows)+1), tick, int32(len(rows))))
 		}
 		s.send(wire.Snapshot{Tick: tick, Baseline: tick - 1}, rows)
 	}
-	if header := s.send(wire.Snapshot{Tick: 11, Baseline: 10}, rows); header.BlockSize() > 3 {
-		t.Errorf("%d bytes", header.BlockSize())
+	if header := s.send(wire.Snapshot{Tick: 11, Baseline: 10}, rows); len(header.Block) > 3 {
+		t.Errorf("%d bytes", len(header.Block))
 	}
 }
 
 func TestTheWidestRowSwingsBetweenItsExtremes(t *testing.T) {
-	l := must(wire.NewLayout(must(wire.NewSchema(withInts(54))), sticks))
-	expect(t, "width", l.Width(), wire.MaxColumns)
+	l := must(delta.NewLayout(must(schema.New(withInts(54))), sticks))
+	expect(t, "width", l.Width(), delta.MaxColumns)
 	s, id, baseline := newStream(t, l), wire.LaunchedID(math.MaxInt32/2, math.MaxUint32), wire.Tick(0)
 	for n := range int32(30) {
 		tick, sign := 1<<36-wire.Tick(30-n), n%2*2-1
 		values := append(slices.Repeat([]int32{sign << 28}, 57), sign*8, n%2, n%2*(math.MaxInt32/2), n%2*15, n%2<<28)
-		s.send(wire.Snapshot{Tick: tick, Baseline: baseline}, []wire.Row{{ID: id, Born: 1, Since: tick / 8 * 8, Values: values}})
+		s.send(wire.Snapshot{Tick: tick, Baseline: baseline}, []delta.Row{{ID: id, Born: 1, Since: tick / 8 * 8, Values: values}})
 		expect(t, "values", s.row(tick, id).Values, values)
 		baseline = tick
 	}
 }
 
 // churn moves, teleports, removes and spawns entities at random.
-func churn(random *rand.Rand, rows []wire.Row, tick wire.Tick) []wire.Row {
-	rows = slices.DeleteFunc(rows, func(wire.Row) bool { return random.IntN(60) == 0 })
+func churn(random *rand.Rand, rows []delta.Row, tick wire.Tick) []delta.Row {
+	rows = slices.DeleteFunc(rows, func(delta.Row) bool { return random.IntN(60) == 0 })
 	for i := range rows {
 		switch v := rows[i].Values; random.IntN(12) {
 		case 0:
@@ -154,15 +155,16 @@ func churn(random *rand.Rand, rows []wire.Row, tick wire.Tick) []wire.Row {
 
 func TestAChangingWorldDecodesAgainstAnyAcknowledgedBaseline(t *testing.T) {
 	random, s := rand.New(rand.NewPCG(1, 1)), newStream(t, layout)
-	var rows []wire.Row
+	var rows []delta.Row
 	for tick := wire.Tick(1); tick < 1500 && !t.Failed(); tick++ {
 		rows = churn(random, rows, tick)
 		header := wire.Snapshot{Tick: tick, Baseline: max(tick-1-wire.Tick(random.IntN(6)), 0)}
 		if tick%200 == 0 {
 			header.Baseline = tick - 150
 		}
+		var also uint32
 		if header.Baseline > 32 && tick%2 == 0 {
-			header.Also = random.Uint32()
+			also = random.Uint32()
 		}
 		var skipped []wire.ID
 		for _, row := range rows {
@@ -170,7 +172,7 @@ func TestAChangingWorldDecodesAgainstAnyAcknowledgedBaseline(t *testing.T) {
 				skipped = append(skipped, row.ID)
 			}
 		}
-		s.send(header, rows, skipped...)
+		s.sendMerged(header, also, rows, skipped...)
 		for _, want := range rows {
 			got := s.row(tick, want.ID)
 			if !slices.Contains(skipped, want.ID) &&
@@ -182,17 +184,17 @@ func TestAChangingWorldDecodesAgainstAnyAcknowledgedBaseline(t *testing.T) {
 }
 
 func TestABaselineThatDiffersIsNoticed(t *testing.T) {
-	for name, spoil := range map[string]func(*wire.Row){
-		"value":    func(row *wire.Row) { row.Values[4]++ },
-		"id":       func(row *wire.Row) { row.ID++ },
-		"birth":    func(row *wire.Row) { row.Born-- },
-		"teleport": func(row *wire.Row) { row.Since++ },
+	for name, spoil := range map[string]func(*delta.Row){
+		"value":    func(row *delta.Row) { row.Values[4]++ },
+		"id":       func(row *delta.Row) { row.ID++ },
+		"birth":    func(row *delta.Row) { row.Born-- },
+		"teleport": func(row *delta.Row) { row.Since++ },
 	} {
 		s := newStream(t, layout)
-		s.send(wire.Snapshot{Tick: 10}, []wire.Row{pawnRow(1, 5, 10)})
+		s.send(wire.Snapshot{Tick: 10}, []delta.Row{pawnRow(1, 5, 10)})
 		spoil(s.row(10, 1))
-		packet := s.server.encode(layout, wire.Snapshot{Tick: 11, Baseline: 10}, []wire.Row{pawnRow(1, 5, 20)})
-		if _, err := s.client.decode(layout, packet); !errors.Is(err, wire.ErrDiverged) {
+		packet := s.server.encode(layout, wire.Snapshot{Tick: 11, Baseline: 10}, []delta.Row{pawnRow(1, 5, 20)})
+		if _, err := s.client.decode(layout, packet); !errors.Is(err, delta.ErrDiverged) {
 			t.Errorf("another %s: got %v", name, err)
 		}
 	}
@@ -200,31 +202,31 @@ func TestABaselineThatDiffersIsNoticed(t *testing.T) {
 
 func TestAnEntityBlockThatDoesNotFitIsRefused(t *testing.T) {
 	known := pawnRow(1, 5)
-	fresh := func(rows ...wire.Row) (updates []wire.Update) {
+	fresh := func(rows ...delta.Row) (updates []delta.Update) {
 		for _, row := range rows {
-			updates = append(updates, wire.Update{Row: row})
+			updates = append(updates, updateTo(row, nil))
 		}
 		return updates
 	}
-	kept := wire.Update{Row: known, Base: &known}
+	kept := updateTo(known, &known)
 	for name, c := range map[string]struct {
-		baseline []*wire.Row
-		updates  []wire.Update
+		baseline []*delta.Row
+		updates  []delta.Update
 	}{
 		"a value out of range": {nil, fresh(pawnRow(1, 5, 10001))},
 		"an unknown role":      {nil, fresh(pawnRow(1, 5, 0, 0, 0, 0, 0, 0, 0, 0, 16))},
 		"id zero":              {nil, fresh(pawnRow(0, 5))},
 		"an id twice":          {nil, fresh(known, known)},
 		"born before tick 1":   {nil, fresh(pawnRow(1, 0))},
-		"a newcomer it has":    {[]*wire.Row{&known}, append([]wire.Update{kept}, fresh(known)...)},
-		"too many rows":        {[]*wire.Row{&known}, []wire.Update{kept, kept}},
-		"too few rows":         {[]*wire.Row{&known}, nil},
+		"a newcomer it has":    {[]*delta.Row{&known}, append([]delta.Update{kept}, fresh(known)...)},
+		"too many rows":        {[]*delta.Row{&known}, []delta.Update{kept, kept}},
+		"too few rows":         {[]*delta.Row{&known}, nil},
 	} {
 		var d wire.Decoder
 		header := wire.Snapshot{Tick: 10}
-		if err := d.Snapshot(new(wire.Encoder).Snapshot(layout, &header, c.updates, new(wire.Table)), &header); err != nil {
+		if err := d.Snapshot(encodeUpdates(layout, header, 0, c.updates, new(delta.Table)), &header); err != nil {
 			t.Fatal(err)
 		}
-		expectError(t, name, d.Table(layout, &header, c.baseline, new(wire.Table)), "does not fit")
+		expectError(t, name, new(delta.Decoder).Entities(layout, &header, c.baseline, new(delta.Table)), "does not fit")
 	}
 }

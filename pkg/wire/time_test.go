@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hindsight/hindsight/pkg/internal/delta"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
 
@@ -36,11 +37,11 @@ func TestAnInstantSurvivesBecomingADurationAtAnyRateAndUptime(t *testing.T) {
 
 func TestHeldKnowsEachSnapshotOfItsWindow(t *testing.T) {
 	expect(t, "nothing held", new(wire.Held).Has(0), false)
-	for dropped := 1; dropped <= wire.MaxWindow; dropped++ {
+	for dropped := 1; dropped <= 128; dropped++ {
 		held := wire.Held{Newest: 500}
 		held.Drop(dropped)
-		for age := -1; age <= wire.MaxWindow+1; age++ {
-			if held.Has(age) != (age >= 0 && age <= wire.MaxWindow && age != dropped) {
+		for age := -1; age <= 128+1; age++ {
+			if held.Has(age) != (age >= 0 && age <= 128 && age != dropped) {
 				t.Fatalf("with %d dropped, Has(%d) is %v", dropped, age, held.Has(age))
 			}
 		}
@@ -55,21 +56,22 @@ func TestTheWindowSpansASecondWithinItsBounds(t *testing.T) {
 }
 
 func TestARingForgetsWhatIsOverwrittenExpiredOrCleared(t *testing.T) {
-	ring := wire.NewRing(4, 2)
+	ring := delta.NewRing(&wire.Terms{Period: wire.Period(time.Second), SnapshotEvery: 2})
+	expect(t, "span", ring.Span(), 20)
 	held := func() (ticks []wire.Tick) {
-		for tick := wire.Tick(-2); tick < 20; tick++ {
+		for tick := wire.Tick(-2); tick < 40; tick++ {
 			if ring.Get(tick) != nil {
 				ticks = append(ticks, tick)
 			}
 		}
 		return ticks
 	}
-	for _, tick := range []wire.Tick{2, 4, 8, 10} {
+	for _, tick := range []wire.Tick{2, 4, 8, 22} {
 		ring.Slot(tick).Reset(tick)
 	}
-	expect(t, "overwritten", held(), []wire.Tick{4, 8, 10})
-	ring.Expire(12)
-	expect(t, "expired", held(), []wire.Tick{8, 10})
+	expect(t, "overwritten", held(), []wire.Tick{4, 8, 22})
+	ring.Expire(24)
+	expect(t, "expired", held(), []wire.Tick{8, 22})
 	ring.Clear()
 	expect(t, "cleared", held(), nil)
 }

@@ -1,7 +1,7 @@
 package wire
 
-// MaxWindow is the most snapshots before the newest that a [Held] can describe.
-const MaxWindow = 128
+// maxWindow is the most snapshots before the newest that a [Held] can describe.
+const maxWindow = 128
 
 // Held is the set of snapshots that a client has. The zero value is none.
 type Held struct {
@@ -11,13 +11,13 @@ type Held struct {
 
 // Has reports whether the snapshot age before the newest is held.
 func (h *Held) Has(age int) bool {
-	if h.Newest == 0 || age < 0 || age > MaxWindow {
+	if h.Newest == 0 || age < 0 || age > maxWindow {
 		return false
 	}
 	return age == 0 || h.Missing[(age-1)/64]>>((age-1)%64)&1 == 0
 }
 
-// Drop marks the snapshot age before the newest as missing; age is from 1 to [MaxWindow].
+// Drop marks the snapshot age before the newest as missing; age is from 1 to 128.
 func (h *Held) Drop(age int) { h.Missing[(age-1)/64] |= 1 << ((age - 1) % 64) }
 
 // Switches turn off steps of drawing. The zero value interpolates and coasts.

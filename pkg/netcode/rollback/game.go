@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"reflect"
 
+	"github.com/hindsight/hindsight/pkg/internal/schema"
 	"github.com/hindsight/hindsight/pkg/netcode/determinism"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
@@ -56,13 +57,13 @@ func (c *Config) check() error {
 	return nil
 }
 
-func (g *Game[S, I]) compile() (*wire.Schema[I], error) {
-	schema, err := wire.NewSchema(g.Input)
+func (g *Game[S, I]) compile() (*schema.Schema[I], error) {
+	inputs, err := schema.New(g.Input)
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("game: input %w", err)
-	case schema.Width() < 1 || schema.Width() > maxInputWidth:
-		return nil, fmt.Errorf("game: Input declares %d numbers; it must have from 1 to %d", schema.Width(), maxInputWidth)
+	case inputs.Width() < 1 || inputs.Width() > maxInputWidth:
+		return nil, fmt.Errorf("game: Input declares %d numbers; it must have from 1 to %d", inputs.Width(), maxInputWidth)
 	case g.Step == nil || g.Digest == nil:
 		return nil, errors.New("game: Step and Digest are required")
 	case g.Copy == nil && shares(reflect.TypeFor[S]()):
@@ -70,7 +71,7 @@ func (g *Game[S, I]) compile() (*wire.Schema[I], error) {
 	case g.Copy == nil:
 		g.Copy = func(to, from *S) { *to = *from }
 	}
-	return schema, nil
+	return inputs, nil
 }
 
 // shares reports whether assigning a value of the type leaves both with the same mutable memory.

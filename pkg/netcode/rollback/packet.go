@@ -1,23 +1,20 @@
 package rollback
 
 import (
-	"bytes"
+	"errors"
 	"fmt"
 	"math"
-
-	"github.com/vmihailenco/msgpack/v5"
-	"github.com/vmihailenco/msgpack/v5/msgpcode"
 
 	"github.com/hindsight/hindsight/pkg/wire"
 )
 
 const (
-	version       = 1
-	messageFields = 10
-	maxLead       = 2 * maxWindow
+	version      = 1
+	headerValues = 9
+	maxLead      = 2 * maxWindow
 
 	// A datagram's bytes are shared out, so that neither run can starve the other.
-	headerRoom = 50
+	headerRoom = 5 + 5*headerValues
 	digestRoom = 250
 	inputRoom  = wire.MaxDatagram - headerRoom - digestRoom
 )
@@ -30,14 +27,12 @@ type message struct {
 	inputs, digests         run
 }
 
-// codec turns its message to msgpack and back, reusing its buffers.
+// codec carries its message as a [wire.Message] of numbers, reusing its buffers.
 type codec struct {
 	message
-	buffer  bytes.Buffer
-	encoder *msgpack.Encoder
-	reader  bytes.Reader
-	decoder *msgpack.Decoder
-	err     error
+	packed  wire.Message
+	encoder wire.Encoder
+	decoder wire.Decoder
 }
 
 func encodedSize(v int32) int {
@@ -52,78 +47,48 @@ func encodedSize(v int32) int {
 	return 5
 }
 
-// encode drops msgpack's errors, since writes to a bytes.Buffer cannot fail.
 func (c *codec) encode() []byte {
-	if c.encoder == nil {
-		c.encoder = msgpack.NewEncoder(&c.buffer)
+	values := append(c.packed.Values[:0], c.hash)
+	for _, v := range [...]int{c.from, c.frame, c.lead, c.needsInput, c.needsDigest, c.inputs.first, c.digests.first, len(c.inputs.values)} {
+		values = append(values, int32(v))
 	}
-	c.buffer.Reset()
-	_ = c.encoder.EncodeArrayLen(messageFields)
-	for _, v := range [...]int{int(c.hash), c.from, c.frame, c.lead, c.needsInput, c.needsDigest} {
-		_ = c.encoder.EncodeInt(int64(v))
+	c.packed = wire.Message{Values: append(append(values, c.inputs.values...), c.digests.values...)}
+	return c.encoder.Message(&c.packed)
+}
+
+func (c *codec) decode(packet []byte) error {
+	if len(packet) > wire.MaxDatagram {
+		return errors.New("packet: too long")
 	}
-	for _, r := range [...]*run{&c.inputs, &c.digests} {
-		_ = c.encoder.EncodeInt(int64(r.first))
-		_ = c.encoder.EncodeArrayLen(len(r.values))
-		for _, v := range r.values {
-			_ = c.encoder.EncodeInt(int64(v))
+	if err := c.decoder.Message(packet, &c.packed); err != nil {
+		return err
+	}
+	if c.packed.Index != 0 || len(c.packed.Texts) > 0 || len(c.packed.Values) < headerValues {
+		return errors.New("packet: it is not a rollback session's")
+	}
+	const lastFrame, furthestLead = math.MaxInt32 - wire.MaxDatagram, (maxLead + 1) * leadScale
+	header, runs := c.packed.Values[:headerValues], c.packed.Values[headerValues:]
+	var inputs int
+	for i, field := range [...]struct {
+		name            string
+		value           *int
+		lowest, highest int
+	}{
+		{"player", &c.from, 0, maxPlayers - 1},
+		{"frame", &c.frame, 0, lastFrame},
+		{"lead", &c.lead, -furthestLead, furthestLead},
+		{"input acknowledgement", &c.needsInput, 0, lastFrame},
+		{"digest acknowledgement", &c.needsDigest, 0, lastFrame},
+		{"first input", &c.inputs.first, 0, lastFrame},
+		{"first digest", &c.digests.first, 0, lastFrame},
+		{"input count", &inputs, 0, len(runs)},
+	} {
+		if *field.value = int(header[1+i]); *field.value < field.lowest || *field.value > field.highest {
+			return fmt.Errorf("%s: out of range", field.name)
 		}
 	}
-	return c.buffer.Bytes()
-}
-
-// decode uses only msgpack's primitives: its Unmarshal allocates whatever length a packet claims.
-func (c *codec) decode(packet []byte) error {
-	if c.decoder == nil {
-		c.decoder = msgpack.NewDecoder(&c.reader)
-	}
-	c.err = nil
-	c.reader.Reset(packet)
-	c.expect(len(packet) <= wire.MaxDatagram, "packet", "too long")
-	c.expect(c.length("packet") == messageFields, "packet", "wrong number of elements")
-	c.hash = int32(c.number("hash", math.MinInt32, math.MaxInt32))
-	c.from = c.number("player", 0, maxPlayers-1)
-	c.frame = c.frameNumber("frame")
-	c.lead = c.number("lead", -(maxLead+1)*leadScale, (maxLead+1)*leadScale)
-	c.needsInput, c.needsDigest = c.frameNumber("input acknowledgement"), c.frameNumber("digest acknowledgement")
-	c.run("inputs", &c.inputs)
-	c.run("digests", &c.digests)
-	c.expect(c.reader.Len() == 0, "packet", "bytes after its end")
-	return c.err
-}
-
-// expect keeps the first fault, and reports whether all is still well.
-func (c *codec) expect(ok bool, field, otherwise string) bool {
-	if !ok && c.err == nil {
-		c.err = fmt.Errorf("%s: %s", field, otherwise)
-	}
-	return c.err == nil
-}
-
-func (c *codec) length(field string) int {
-	n, err := c.decoder.DecodeArrayLen()
-	if !c.expect(err == nil && n >= 0 && n <= c.reader.Len(), field, "not an array that fits the packet") {
-		return 0
-	}
-	return n
-}
-
-func (c *codec) number(field string, lowest, highest int64) int {
-	// The library reads nil as 0, and wraps a large uint64 round to a negative number.
-	code, _ := c.decoder.PeekCode()
-	v, err := c.decoder.DecodeInt64()
-	c.expect(err == nil && code != msgpcode.Nil, field, "missing, or not a whole number")
-	c.expect(v >= lowest && v <= highest && (v >= 0 || code != msgpcode.Uint64), field, "out of range")
-	return int(v)
-}
-
-func (c *codec) frameNumber(field string) int {
-	return c.number(field, 0, math.MaxInt32-wire.MaxDatagram)
-}
-
-func (c *codec) run(field string, r *run) {
-	r.first, r.values = c.frameNumber(field), r.values[:0]
-	for range c.length(field) {
-		r.values = append(r.values, int32(c.number(field, math.MinInt32, math.MaxInt32)))
-	}
+	c.hash = header[0]
+	c.inputs.values = append(c.inputs.values[:0], runs[:inputs]...)
+	c.digests.values = append(c.digests.values[:0], runs[inputs:]...)
+	return nil
 }

@@ -8,8 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/vmihailenco/msgpack/v5"
-
 	"github.com/hindsight/hindsight/pkg/netcode/rollback"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
@@ -30,36 +28,39 @@ func midMatch(t testing.TB) (*rollback.Session[tally, pad], []byte) {
 // badPackets are keyed by a part of the error that each must give.
 func badPackets(t testing.TB) map[string][]byte {
 	_, good := midMatch(t)
-	with := func(field int, value any) []byte {
-		var fields []any
-		if err := msgpack.Unmarshal(good, &fields); err != nil {
+	edited := func(edit func(m *wire.Message)) []byte {
+		var m wire.Message
+		if err := new(wire.Decoder).Message(good, &m); err != nil {
 			t.Fatal(err)
 		}
-		fields[field] = value
-		packet, err := msgpack.Marshal(fields)
-		if err != nil {
-			t.Fatal(err)
-		}
-		return packet
+		edit(&m)
+		return new(wire.Encoder).Message(&m)
+	}
+	with := func(field int, value int32) []byte { return edited(func(m *wire.Message) { m.Values[field] = value }) }
+	withRuns := func(inputs []int32, digests int) []byte {
+		return edited(func(m *wire.Message) {
+			m.Values = slices.Concat(m.Values[:8], []int32{int32(len(inputs))}, inputs, make([]int32, digests))
+		})
 	}
 	return map[string][]byte{
-		"packet: not an array":     {0xdd, 0xff, 0xff, 0xff, 0xff},
-		"wrong number of elements": {0x91, 0},
-		"too long":                 with(7, make([]int, wire.MaxDatagram)),
-		"digests: ":                good[:len(good)-1],
-		"bytes after its end":      append(slices.Clone(good), 0),
-		"other input fields":       with(0, 7),
-		"from player 0, not 1":     with(1, 0),
-		"frame: missing":           with(2, nil),
-		"too far in the future":    with(2, 1_000_000),
-		"future: this peer is at":  with(7, make([]int, 2*100)),
-		"in the future: this":      with(9, make([]int, 100)),
-		"lead: out of range":       with(3, uint64(math.MaxUint64)),
-		"never sent":               with(4, 9),
-		"skips frames":             with(6, 5),
-		"cut short":                with(7, []int{0}),
-		"declared range":           with(7, []int{0, 0, 9, 0}),
-		"inputs: missing":          with(7, []float64{0.5, 0}),
+		"message: wrong type":       {0xdd, 0xff, 0xff, 0xff, 0xff},
+		"not a rollback session's":  edited(func(m *wire.Message) { m.Values = m.Values[:8] }),
+		"it is not a rollback":      edited(func(m *wire.Message) { m.Texts = []string{"hi"} }),
+		"too long":                  withRuns(make([]int32, wire.MaxDatagram), 0),
+		"ends early":                good[:len(good)-1],
+		"bytes after its end":       append(slices.Clone(good), 0),
+		"other input fields":        with(0, 7),
+		"from player 0, not 1":      with(1, 0),
+		"frame: out of range":       with(2, -1),
+		"too far in the future":     with(2, 1_000_000),
+		"future: this peer is at":   withRuns(make([]int32, 2*100), 0),
+		"in the future: this":       withRuns(nil, 100),
+		"lead: out of range":        with(3, math.MinInt32),
+		"never sent":                with(4, 9),
+		"skips frames":              with(6, 5),
+		"input count: out of range": with(8, 500),
+		"cut short":                 withRuns([]int32{0}, 0),
+		"declared range":            withRuns([]int32{0, 0, 9, 0}, 0),
 	}
 }
 

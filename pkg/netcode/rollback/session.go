@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/hindsight/hindsight/pkg/internal/schema"
 	"github.com/hindsight/hindsight/pkg/netcode/determinism"
-	"github.com/hindsight/hindsight/pkg/wire"
 )
 
 // DesyncError says that two peers made different states from the same inputs.
@@ -38,7 +38,7 @@ type Stats struct {
 type Session[S, I any] struct {
 	game   Game[S, I]
 	config Config
-	schema *wire.Schema[I]
+	schema *schema.Schema[I]
 	hash   int32
 
 	states           []S // a ring, from the confirmed frame to the present one
@@ -60,14 +60,14 @@ func New[S, I any](game Game[S, I], start S, config Config) (*Session[S, I], err
 	if err := config.check(); err != nil {
 		return nil, err
 	}
-	schema, err := game.compile()
+	inputs, err := game.compile()
 	if err != nil {
 		return nil, err
 	}
-	width := schema.Width()
+	width := inputs.Width()
 	s := &Session[S, I]{
-		game: game, config: config, schema: schema,
-		hash:   int32(determinism.Digest(schema.Hash()).Add(version, int64(config.Players))),
+		game: game, config: config, schema: inputs,
+		hash:   int32(determinism.Digest(inputs.Hash()).Add(version, int64(config.Players))),
 		states: make([]S, config.Window+1), peers: make([]peer, config.Players),
 		latched: make([]int32, width), packed: make([]int32, width), inputs: make([]I, config.Players),
 	}

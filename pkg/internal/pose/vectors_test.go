@@ -1,11 +1,14 @@
-package vectors
+package pose_test
 
 import (
 	"testing"
 	"time"
 
+	"github.com/hindsight/hindsight/internal/vectors"
 	"github.com/hindsight/hindsight/pkg/geom"
-	"github.com/hindsight/hindsight/pkg/lagcomp"
+	"github.com/hindsight/hindsight/pkg/internal/delta"
+	"github.com/hindsight/hindsight/pkg/internal/pose"
+	"github.com/hindsight/hindsight/pkg/internal/schema"
 	"github.com/hindsight/hindsight/pkg/netcode/determinism"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
@@ -23,8 +26,8 @@ var poseTerms = wire.Terms{
 }
 
 // flyers returns a scene, and tables of a straight and a curved entity that move at random.
-func flyers(t *testing.T, sendVelocity bool) (*lagcomp.Scene[flyer], *wire.Ring) {
-	state, err := wire.NewSchema(func(s *flyer, f *wire.Fields) {
+func flyers(t *testing.T, sendVelocity bool) (*pose.Scene[flyer], *delta.Ring) {
+	state, err := schema.New(func(s *flyer, f *wire.Fields) {
 		f.Position("pos", &s.Pos, 100, 0.01)
 		f.Angle("yaw", &s.Yaw, 4096)
 		f.Float("fuel", &s.Fuel, -1, 1, 0.003)
@@ -33,27 +36,27 @@ func flyers(t *testing.T, sendVelocity bool) (*lagcomp.Scene[flyer], *wire.Ring)
 			f.Velocity("vel", &s.Vel, 100, 0.01)
 		}
 	})
-	must(t, err)
-	input, err := wire.NewSchema[struct{}](nil)
-	must(t, err)
-	layout, err := wire.NewLayout(state, input)
-	must(t, err)
+	vectors.Must(t, err)
+	input, err := schema.New[struct{}](nil)
+	vectors.Must(t, err)
+	layout, err := delta.NewLayout(state, input)
+	vectors.Must(t, err)
 
-	r, ring := determinism.Seed(5), wire.NewRing(2*lastTable, 1)
+	r, ring := determinism.Seed(5), delta.NewRing(&poseTerms)
 	for tick := wire.Tick(1); tick <= lastTable; tick++ {
 		table := ring.Slot(tick)
 		table.Reset(tick)
-		for i, role := range []wire.Role{0, wire.RoleCurved} {
-			axis, values := point(&r, 1), make([]int32, layout.Width())
+		for i, role := range []delta.Role{0, delta.RoleCurved} {
+			axis, values := vectors.Point(&r, 1), make([]int32, layout.Width())
 			state.Pack(layout.State(values), &flyer{
-				Pos: point(&r, 50), Vel: point(&r, 20), Yaw: within(&r, 3), Fuel: within(&r, 1),
-				Turn: geom.Quat{X: axis.X, Y: axis.Y, Z: axis.Z, W: within(&r, 1)}.Unit(),
+				Pos: vectors.Point(&r, 50), Vel: vectors.Point(&r, 20), Yaw: vectors.Within(&r, 3), Fuel: vectors.Within(&r, 1),
+				Turn: geom.Quat{X: axis.X, Y: axis.Y, Z: axis.Z, W: vectors.Within(&r, 1)}.Unit(),
 			})
-			layout.SetMeta(values, wire.Meta{Role: role})
-			table.Rows = append(table.Rows, wire.Row{ID: wire.ID(i + 1), Sampled: tick, Born: 1, Since: 1, Values: values})
+			layout.SetMeta(values, delta.Meta{Role: role})
+			table.Add(&delta.Row{ID: wire.ID(i + 1), Sampled: tick, Born: 1, Since: 1, Values: values})
 		}
 	}
-	return lagcomp.NewScene(state, layout, poseTerms, nil), ring
+	return pose.NewScene(state, layout, poseTerms, nil), ring
 }
 
 func TestDrawnPoseVectors(t *testing.T) {
@@ -63,7 +66,7 @@ func TestDrawnPoseVectors(t *testing.T) {
 	gapped.Drop(1)
 	gapped.Drop(2)
 
-	var s sheet
+	var s vectors.Sheet
 	for _, source := range []string{"samples", "velocity"} {
 		scene, ring := flyers(t, source == "velocity")
 		for _, c := range []struct {
@@ -82,12 +85,12 @@ func TestDrawnPoseVectors(t *testing.T) {
 				for i := range scene.Bodies {
 					var f flyer
 					scene.State(i, &f)
-					s.add(scene.Position(i), f.Pos, f.Vel)
-					s.digest = s.digest.AddFloat(f.Yaw, f.Fuel, f.Turn.X, f.Turn.Y, f.Turn.Z, f.Turn.W)
+					s.Add(scene.Position(i), f.Pos, f.Vel)
+					s.Digest = s.Digest.AddFloat(f.Yaw, f.Fuel, f.Turn.X, f.Turn.Y, f.Turn.Z, f.Turn.W)
 				}
 			}
-			s.sum("%s by %s, ending at x = %v and curved at %v", c.name, source, scene.Position(0).X, scene.Position(1).X)
+			s.Sum("%s by %s, ending at x = %v and curved at %v", c.name, source, scene.Position(0).X, scene.Position(1).X)
 		}
 	}
-	s.check(t, "pose")
+	s.Check(t, "pose")
 }

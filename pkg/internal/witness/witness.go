@@ -1,8 +1,12 @@
-package lagcomp
+// Package witness checks a shot's view against what its client has said before. When a shot first
+// arrives call [Witness.Check], and then give its packet to [Witness.Observe].
+package witness
 
 import (
 	"time"
 
+	"github.com/hindsight/hindsight/pkg/internal/delta"
+	"github.com/hindsight/hindsight/pkg/lagcomp"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
 
@@ -37,20 +41,20 @@ type heldSince struct {
 	since wire.Instant
 }
 
-// NewWitness returns a witness for a client whose inputs are for inputDelay ticks past its timeline.
-func NewWitness(terms wire.Terms, inputDelay wire.Tick) *Witness {
+// New returns a witness for a client whose inputs are for inputDelay ticks past its timeline.
+func New(terms wire.Terms, inputDelay wire.Tick) *Witness {
 	return &Witness{terms: terms, inputDelay: inputDelay, held: make([]heldSince, 2*terms.Window())}
 }
 
 // Check returns why a shot's view cannot be believed, or "". Call it when the shot first arrives,
 // before Observe is given the packet that brought it.
-func (w *Witness) Check(now wire.Instant, view *wire.View, packet *wire.Input, sent *wire.Ring) Reason {
+func (w *Witness) Check(now wire.Instant, view *wire.View, packet *wire.Input, sent *delta.Ring) lagcomp.Reason {
 	period := w.terms.Period
 	if view.At > now || view.Own > now+period.Instant(MaxLead) || view.Own > packet.Clock {
-		return Future
+		return lagcomp.Future
 	}
 	if view.Held.Newest == 0 {
-		return UnsentSnapshot
+		return lagcomp.UnsentSnapshot
 	}
 	for _, held := range [...]*wire.Held{&view.Held, &view.EaseFrom} {
 		if reason := w.wasSent(held, sent); reason != "" {
@@ -58,20 +62,20 @@ func (w *Witness) Check(now wire.Instant, view *wire.View, packet *wire.Input, s
 		}
 	}
 	if !w.follow(now, view) {
-		return RestartLimit
+		return lagcomp.RestartLimit
 	}
 
 	easing, eased := view.EaseFrom.Newest != 0, view.At-view.EaseAt
 	switch last := &w.last; {
 	case view.Epoch < last.Epoch, view.At < last.At-wire.OneTick, view.Own < last.Own-wire.OneTick,
 		view.Own < w.clock-period.Instant(maxTrail):
-		return Backdated
+		return lagcomp.Backdated
 	case slew(last, view) > wire.OneTick+max(view.Own-last.Own, 0)/slewDivisor,
 		view.Epoch == packet.View.Epoch && view.At > packet.View.At+wire.OneTick,
 		easing && (eased < 0 || eased > period.Instant(w.terms.Ease)):
-		return ViewJumped
+		return lagcomp.ViewJumped
 	case w.hides(&view.Held, view.Own), easing && w.hides(&view.EaseFrom, view.Own-eased*3/2-1):
-		return HiddenSnapshot
+		return lagcomp.HiddenSnapshot
 	}
 	return ""
 }
@@ -114,13 +118,13 @@ func slew(from, to *wire.View) wire.Instant {
 	return max(change, -change)
 }
 
-func (w *Witness) wasSent(held *wire.Held, sent *wire.Ring) Reason {
+func (w *Witness) wasSent(held *wire.Held, sent *delta.Ring) lagcomp.Reason {
 	for age := range w.terms.Window() + 1 {
 		if tick := held.Newest - wire.Tick(age*w.terms.SnapshotEvery); held.Has(age) && sent.Get(tick) == nil {
 			if tick > 0 && sent.Expired(tick) {
-				return TooOld
+				return lagcomp.TooOld
 			}
-			return UnsentSnapshot
+			return lagcomp.UnsentSnapshot
 		}
 	}
 	return ""

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/hindsight/hindsight/pkg/geom"
+	"github.com/hindsight/hindsight/pkg/internal/delta"
+	"github.com/hindsight/hindsight/pkg/internal/schema"
 	"github.com/hindsight/hindsight/pkg/lagcomp"
 	"github.com/hindsight/hindsight/pkg/netcode"
 	"github.com/hindsight/hindsight/pkg/wire"
@@ -94,15 +96,6 @@ type (
 	entity = netcode.Entity[State]
 )
 
-// Layout returns the shape of the game's rows.
-func Layout() *wire.Layout {
-	// The declarations are fixed, and every match checks them.
-	state, _ := wire.NewSchema((*State).Fields)
-	input, _ := wire.NewSchema((*Input).Fields)
-	layout, _ := wire.NewLayout(state, input)
-	return layout
-}
-
 // New returns the rules. Drones circle overhead; they teleport, and are replaced, now and then.
 func New(drones int) netcode.Game[State, Input] {
 	return netcode.Game[State, Input]{
@@ -183,4 +176,13 @@ func fly(w *world) {
 		s.Vel = geom.Direction(s.Yaw+math.Pi/2, 0).Scale(4)
 		s.Spin.Z, s.Spin.W = geom.SinCos(s.Yaw / 2)
 	}
+}
+
+// Layout returns the shape of the game's rows.
+func Layout() *delta.Layout {
+	// The declarations are fixed, and every match checks them.
+	state, _ := schema.New((*State).Fields)
+	input, _ := schema.New((*Input).Fields)
+	layout, _ := delta.NewLayout(state, input)
+	return layout
 }

@@ -1,21 +1,21 @@
-package lagcomp
+package pose
 
 import (
 	"github.com/hindsight/hindsight/pkg/geom"
-	"github.com/hindsight/hindsight/pkg/wire"
+	"github.com/hindsight/hindsight/pkg/internal/delta"
 )
 
-func (p *painter) seconds(from, to *wire.Row) float64 {
+func (p *painter) seconds(from, to *delta.Row) float64 {
 	return p.terms.Period.Duration((to.Sampled - from.Sampled).Instant()).Seconds()
 }
 
 // slope is the mean velocity between two samples.
-func (p *painter) slope(from, to *wire.Row) geom.Vec3 {
+func (p *painter) slope(from, to *delta.Row) geom.Vec3 {
 	return p.layout.Position(to.Values).Sub(p.layout.Position(from.Values)).Scale(1 / p.seconds(from, to))
 }
 
 // bend is the acceleration of the parabola through three samples.
-func (p *painter) bend(first, middle, last *wire.Row) geom.Vec3 {
+func (p *painter) bend(first, middle, last *delta.Row) geom.Vec3 {
 	return p.slope(middle, last).Sub(p.slope(first, middle)).Scale(2 / p.seconds(first, last))
 }
 

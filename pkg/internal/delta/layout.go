@@ -1,4 +1,4 @@
-package wire
+package delta
 
 import (
 	"errors"
@@ -7,6 +7,9 @@ import (
 	"slices"
 
 	"github.com/hindsight/hindsight/pkg/geom"
+	"github.com/hindsight/hindsight/pkg/internal/column"
+	"github.com/hindsight/hindsight/pkg/internal/schema"
+	"github.com/hindsight/hindsight/pkg/wire"
 )
 
 // MaxColumns bounds a row: the state, the input and three integers of [Meta]. Two more marks must
@@ -28,15 +31,18 @@ const (
 
 // Meta is what a row says of an entity beside the game's own fields.
 type Meta struct {
-	Owner  PlayerID
+	Owner  wire.PlayerID
 	Role   Role
-	Source int32 // for an effect, the [ID.Short] of the entity that made it
+	Source int32 // for an effect, the [ShortID] of the entity that made it
 }
+
+// ShortID folds an id to fit a column.
+func ShortID(id wire.ID) int32 { return int32((id ^ id>>32*0x9E3779) % column.MaxSteps) }
 
 // Layout is the shape of a game's rows: the state's columns, the input's, then [Meta].
 // It does not change once made, and is safe for concurrent use.
 type Layout struct {
-	columns            []column
+	columns            []column.Column
 	state, input       int
 	position, velocity int     // first column, or -1
 	step               float64 // of the position
@@ -46,19 +52,19 @@ type Layout struct {
 }
 
 // NewLayout joins a game's two schemas.
-func NewLayout[S, I any](state *Schema[S], input *Schema[I]) (*Layout, error) {
+func NewLayout[S, I any](state *schema.Schema[S], input *schema.Schema[I]) (*Layout, error) {
 	l := &Layout{state: state.Width(), input: input.Width()}
-	l.columns = slices.Concat(state.columns, input.columns, []column{
-		{name: "owner", max: math.MaxInt32 / 2},
-		{name: "role", max: int32(RoleCurved<<1 - 1)},
-		{name: "source", max: maxSteps},
+	l.columns = slices.Concat(state.Columns(), input.Columns(), []column.Column{
+		{Name: "owner", Max: math.MaxInt32 / 2},
+		{Name: "role", Max: int32(RoleCurved<<1 - 1)},
+		{Name: "source", Max: column.MaxSteps},
 	})
-	first := func(kind columnKind) int {
-		return slices.IndexFunc(state.columns, func(c column) bool { return c.kind == kind })
+	first := func(kind column.Kind) int {
+		return slices.IndexFunc(state.Columns(), func(c column.Column) bool { return c.Kind == kind })
 	}
-	l.position, l.velocity = first(kindPosition), first(kindVelocity)
+	l.position, l.velocity = first(column.Position), first(column.Velocity)
 	switch {
-	case len(state.texts)+len(input.texts) > 0:
+	case state.HasText() || input.HasText():
 		return nil, errors.New("state and input cannot hold Text; send it in a message")
 	case l.position < 0:
 		return nil, errors.New("the state must declare a Position")
@@ -66,16 +72,16 @@ func NewLayout[S, I any](state *Schema[S], input *Schema[I]) (*Layout, error) {
 		return nil, fmt.Errorf("state and input declare %d numbers; the limit is %d", l.state+l.input, MaxColumns-metaColumns)
 	}
 	for i := 0; i < l.state; i++ {
-		if l.columns[i].kind == kindRotation {
+		if l.columns[i].Kind == column.Rotation {
 			l.rotations = append(l.rotations, i)
 			i += 3
 		}
 	}
-	l.step = l.columns[l.position].step
+	l.step = l.columns[l.position].Step
 	var contexts int8
 	for i := range l.columns {
 		l.context[i] = -1
-		if l.columns[i].smooth() {
+		if l.columns[i].Smooth() {
 			l.smooth |= 1 << i
 			if contexts < sizeContexts {
 				l.context[i] = contexts
@@ -98,7 +104,7 @@ func (l *Layout) Input(values []int32) []int32 { return values[l.state : l.state
 // Meta reads a row's [Meta].
 func (l *Layout) Meta(values []int32) Meta {
 	meta := values[len(values)-metaColumns:]
-	return Meta{PlayerID(meta[0]), Role(meta[1]), meta[2]}
+	return Meta{wire.PlayerID(meta[0]), Role(meta[1]), meta[2]}
 }
 
 // SetMeta writes a row's [Meta].
@@ -108,13 +114,13 @@ func (l *Layout) SetMeta(values []int32, m Meta) {
 }
 
 // Conceal zeroes what a client that stands in the given audience is not sent.
-func (l *Layout) Conceal(values []int32, audience Audience) {
+func (l *Layout) Conceal(values []int32, audience wire.Audience) {
 	for i := range l.state {
-		if l.columns[i].audience > audience {
+		if l.columns[i].Audience > uint8(audience) {
 			values[i] = 0
 		}
 	}
-	if audience != Predictors {
+	if audience != wire.Predictors {
 		clear(l.Input(values))
 	}
 }
@@ -124,71 +130,12 @@ func (l *Layout) Position(values []int32) geom.Vec3 { return vector(values[l.pos
 
 // Velocity reads a row's velocity, if the game declares one that every client is sent.
 func (l *Layout) Velocity(values []int32) (geom.Vec3, bool) {
-	if l.velocity < 0 || l.columns[l.velocity].audience != Everyone {
+	if l.velocity < 0 || l.columns[l.velocity].Audience != uint8(wire.Everyone) {
 		return geom.Vec3{}, false
 	}
-	return vector(values[l.velocity:], l.columns[l.velocity].step), true
+	return vector(values[l.velocity:], l.columns[l.velocity].Step), true
 }
 
 func vector(steps []int32, step float64) geom.Vec3 {
 	return geom.Vec3{Z: float64(steps[2]), Y: float64(steps[1]), X: float64(steps[0])}.Scale(step)
-}
-
-// Blend writes the state a fraction t of the way from a to b, in steps. Whole numbers and flags
-// keep a's value, and angles and rotations go the short way.
-func (l *Layout) Blend(blended []float64, a, b []int32, t float64) {
-	blended, a, b = blended[:l.state], a[:l.state], b[:l.state]
-	for i, from := range a {
-		if blended[i] = float64(from); from != b[i] && l.smooth>>(i&63)&1 != 0 {
-			blended[i] += float64(float64(l.columns[i].wrap(b[i]-from)) * t)
-		}
-	}
-	for _, i := range l.rotations {
-		sign := facing(a[i:i+4], b[i:i+4])
-		for j := i; j < i+4; j++ {
-			blended[j] = float64(a[j]) + float64(float64(sign*b[j]-a[j])*t)
-		}
-	}
-}
-
-// facing is -1 where -b, which is the same rotation as b, is the nearer to a.
-func facing[T int32 | float64](a, b []T) T {
-	var dot float64
-	for i := range a {
-		dot += float64(float64(a[i]) * float64(b[i]))
-	}
-	if dot < 0 {
-		return -1
-	}
-	return 1
-}
-
-// Shift adds weight × (to - from) to the smooth columns of a blended state.
-func (l *Layout) Shift(blended, from, to []float64, weight float64) {
-	for i := 0; i < l.state; i++ {
-		switch c := &l.columns[i]; {
-		case c.kind == kindRotation:
-			fromSign, toSign := facing(blended[i:i+4], from[i:i+4]), facing(blended[i:i+4], to[i:i+4])
-			for j := i; j < i+4; j++ {
-				blended[j] += float64((float64(toSign*to[j]) - float64(fromSign*from[j])) * weight)
-			}
-			i += 3
-		case c.kind == kindAngle:
-			blended[i] += float64(math.Remainder(to[i]-from[i], float64(c.max-c.min+1)) * weight)
-		case c.smooth():
-			blended[i] += float64((to[i] - from[i]) * weight)
-		}
-	}
-}
-
-// BlendedPosition reads a blended state's position in metres.
-func (l *Layout) BlendedPosition(blended []float64) geom.Vec3 {
-	at := l.position
-	return geom.Vec3{X: blended[at], Y: blended[at+1], Z: blended[at+2]}.Scale(l.step)
-}
-
-// SetBlendedPosition moves a blended state to a position in metres.
-func (l *Layout) SetBlendedPosition(blended []float64, p geom.Vec3) {
-	at, step := l.position, l.step
-	blended[at], blended[at+1], blended[at+2] = p.X/step, p.Y/step, p.Z/step
 }

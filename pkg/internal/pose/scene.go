@@ -1,16 +1,22 @@
-package lagcomp
+// Package pose is the one function from a view and the tables that it names to what is drawn. The client
+// draws through [Scene.Draw], and the server calls it with the tables that it sent, and so has the
+// shooter's very frame. A scene can also be filled with the truth, from the server's history.
+package pose
 
 import (
 	"slices"
 
 	"github.com/hindsight/hindsight/pkg/geom"
+	"github.com/hindsight/hindsight/pkg/internal/delta"
+	"github.com/hindsight/hindsight/pkg/internal/schema"
+	"github.com/hindsight/hindsight/pkg/lagcomp"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
 
 // Body is one entity of a [Scene].
 type Body struct {
 	ID        wire.ID
-	Since     wire.Tick // which unbroken run of its life this is; see [wire.Row]
+	Since     wire.Tick // which unbroken run of its life this is; see [delta.Row]
 	Position  geom.Vec3
 	Coasting  bool // no later sample was held
 	Predicted bool // added by [Scene.AddPredicted]
@@ -20,16 +26,16 @@ type Body struct {
 }
 
 // Row returns the sample that the body's whole numbers and flags come from.
-func (b *Body) Row() *wire.Row { return b.from }
+func (b *Body) Row() *delta.Row { return b.from }
 
 // Scene is the entities of one moment. It reads the tables that it was made from, so it is good
-// until one of them changes. A Scene is a [Targets].
+// until one of them changes. A Scene is a [lagcomp.Targets].
 type Scene[S any] struct {
 	Bodies []Body
 
 	painter
-	schema       *wire.Schema[S]
-	hitboxes     func(*S, []Shape) []Shape
+	schema       *schema.Schema[S]
+	hitboxes     func(*S, []lagcomp.Shape) []lagcomp.Shape
 	view         wire.View
 	held, before reel
 	easeWeight   float64
@@ -39,27 +45,27 @@ type Scene[S any] struct {
 }
 
 // NewScene returns an empty scene. The hitboxes function appends a state's shapes, and may be nil.
-func NewScene[S any](schema *wire.Schema[S], layout *wire.Layout, terms wire.Terms, hitboxes func(*S, []Shape) []Shape) *Scene[S] {
-	s := &Scene[S]{painter: painter{layout, terms}, schema: schema, hitboxes: hitboxes}
+func NewScene[S any](states *schema.Schema[S], layout *delta.Layout, terms wire.Terms, hitboxes func(*S, []lagcomp.Shape) []lagcomp.Shape) *Scene[S] {
+	s := &Scene[S]{painter: painter{layout, terms}, schema: states, hitboxes: hitboxes}
 	for i := range s.blended {
-		s.blended[i] = make([]float64, schema.Width())
+		s.blended[i] = make([]float64, states.Width())
 	}
 	return s
 }
 
 // Load empties the scene and points it at a view. It fails if the view names a table that the ring
 // does not have.
-func (s *Scene[S]) Load(ring *wire.Ring, view *wire.View) bool {
+func (s *Scene[S]) Load(ring *delta.Ring, view *wire.View) bool {
 	s.Bodies, s.view, s.easeWeight = s.Bodies[:0], *view, 0
 	if length := s.terms.Period.Instant(s.terms.Ease); view.EaseFrom.Newest != 0 && length > 0 {
-		s.easeWeight = clamp(1-float64(view.At-view.EaseAt)/float64(length), 0, 1)
+		s.easeWeight = min(max(1-float64(view.At-view.EaseAt)/float64(length), 0), 1)
 	}
 	return s.held.load(ring, &view.Held, &s.terms) && s.before.load(ring, &view.EaseFrom, &s.terms)
 }
 
 // Draw fills the scene with every interpolated entity as the view shows it, in order of id.
 // It fails as Load does.
-func (s *Scene[S]) Draw(ring *wire.Ring, view *wire.View) bool {
+func (s *Scene[S]) Draw(ring *delta.Ring, view *wire.View) bool {
 	if !s.Load(ring, view) {
 		return false
 	}
@@ -94,7 +100,7 @@ func (s *Scene[S]) addBetween(id wire.ID, before int) bool {
 	if before > 1 {
 		newest = tables[0].Find(id, &hints[0])
 	}
-	if newest == nil || newest.Born != from.Born || newest.Gone != 0 || s.layout.Meta(newest.Values).Role&^wire.RoleAvatar != 0 {
+	if newest == nil || newest.Born != from.Born || newest.Gone != 0 || s.layout.Meta(newest.Values).Role&^delta.RoleAvatar != 0 {
 		return false
 	}
 	s.Bodies = append(s.Bodies, Body{})
@@ -106,10 +112,9 @@ func (s *Scene[S]) addBetween(id wire.ID, before int) bool {
 }
 
 // list merges a table's ids into those already listed.
-func (s *Scene[S]) list(table *wire.Table, now wire.Instant) {
+func (s *Scene[S]) list(table *delta.Table, now wire.Instant) {
 	known, at := len(s.ids), 0
-	for i := range table.Rows {
-		row := &table.Rows[i]
+	for _, row := range table.Rows {
 		if row.Gone != 0 && (row.Gone == row.Born || row.Gone.Instant() <= now) {
 			continue
 		}
@@ -149,47 +154,6 @@ func (s *Scene[S]) pop(body *Body) (truer, drawn pose, ok bool) {
 	return truer, drawn, wasDrawn && isDrawn && drawn.from.Since == body.Since && truer.from.Since == body.Since
 }
 
-// Rewind fills the scene with every entity as it truly was at an instant.
-func (s *Scene[S]) Rewind(history *History[S], at wire.Instant) {
-	s.Bodies = s.Bodies[:0]
-	if span := history.around(at); span.before != nil {
-		for i := range span.before.Rows {
-			if row := &span.before.Rows[i]; row.Gone == 0 {
-				span.hints[0] = i
-				s.addTrue(&span, row.ID)
-			}
-		}
-	}
-}
-
-// AddPredicted adds the entities that the loaded view's client predicts. The server cannot know
-// where a guess put them, so they stand where they truly were at the client's own instant.
-func (s *Scene[S]) AddPredicted(history *History[S]) {
-	if len(s.held.tables) == 0 {
-		return
-	}
-	span, newest := history.around(s.view.Own), s.held.tables[0]
-	for i := range newest.Rows {
-		if row := &newest.Rows[i]; s.layout.Meta(row.Values).Role&wire.RolePredicted != 0 && s.addTrue(&span, row.ID) {
-			s.Bodies[len(s.Bodies)-1].Predicted = true
-		}
-	}
-}
-
-// AddTrue adds an entity as it truly was at the loaded view's render instant, if it existed then.
-func (s *Scene[S]) AddTrue(history *History[S], id wire.ID) bool {
-	span := history.around(s.view.At)
-	return s.addTrue(&span, id)
-}
-
-func (s *Scene[S]) addTrue(span *span, id wire.ID) bool {
-	b, ok := span.find(id)
-	if ok {
-		s.Bodies = append(s.Bodies, Body{ID: id, Since: b.from.Since, Position: b.position(s.layout), blend: b})
-	}
-	return ok
-}
-
 // Index returns the place of an entity among the Bodies, or -1.
 func (s *Scene[S]) Index(id wire.ID) int {
 	for i := range s.Bodies {
@@ -221,7 +185,7 @@ func (s *Scene[S]) Len() int { return len(s.Bodies) }
 func (s *Scene[S]) Position(i int) geom.Vec3 { return s.Bodies[i].Position }
 
 // Shapes appends the i-th body's hit shapes.
-func (s *Scene[S]) Shapes(i int, shapes []Shape) []Shape {
+func (s *Scene[S]) Shapes(i int, shapes []lagcomp.Shape) []lagcomp.Shape {
 	if s.hitboxes == nil {
 		return shapes
 	}

@@ -1,21 +1,22 @@
-package lagcomp
+package pose
 
 import (
 	"github.com/hindsight/hindsight/pkg/geom"
+	"github.com/hindsight/hindsight/pkg/internal/delta"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
 
 // blend is a state part of the way between two rows.
 type blend struct {
-	from, to *wire.Row
+	from, to *delta.Row
 	weight   float64
 }
 
-func (b blend) write(l *wire.Layout, blended []float64) {
+func (b blend) write(l *delta.Layout, blended []float64) {
 	l.Blend(blended, b.from.Values, b.to.Values, b.weight)
 }
 
-func (b blend) position(l *wire.Layout) geom.Vec3 {
+func (b blend) position(l *delta.Layout) geom.Vec3 {
 	return l.Position(b.from.Values).Lerp(l.Position(b.to.Values), b.weight)
 }
 
@@ -28,14 +29,14 @@ type pose struct {
 
 // samples are one entity's rows around an instant, nearest first on each side.
 type samples struct {
-	past   [3]*wire.Row
-	future [2]*wire.Row
-	newest *wire.Row
+	past   [3]*delta.Row
+	future [2]*delta.Row
+	newest *delta.Row
 	curved bool
 }
 
 // insert keeps rows in order of distance from the instant, each sampled tick once.
-func insert(rows []*wire.Row, row *wire.Row, away wire.Tick) {
+func insert(rows []*delta.Row, row *delta.Row, away wire.Tick) {
 	for i, held := range rows {
 		if held == nil || (held.Sampled-row.Sampled)*away > 0 {
 			rows[i], row = row, held
@@ -48,12 +49,12 @@ func insert(rows []*wire.Row, row *wire.Row, away wire.Tick) {
 
 // reel is the tables of one held set, newest first.
 type reel struct {
-	tables []*wire.Table
+	tables []*delta.Table
 	hints  []int
 }
 
 // load reports whether the ring has every table named.
-func (r *reel) load(ring *wire.Ring, held *wire.Held, terms *wire.Terms) bool {
+func (r *reel) load(ring *delta.Ring, held *wire.Held, terms *wire.Terms) bool {
 	r.tables, r.hints = r.tables[:0], r.hints[:0]
 	for age := range terms.Window() + 1 {
 		if held.Has(age) {
@@ -70,7 +71,7 @@ func (r *reel) load(ring *wire.Ring, held *wire.Held, terms *wire.Terms) bool {
 // gather finds an entity's samples, and reports whether it is drawn from them at that instant.
 // A table holds older samples of what the budget skipped, so a newer table does not always have
 // the newer sample, and the search goes on until no older table could have a better one.
-func (r *reel) gather(l *wire.Layout, id wire.ID, at wire.Instant, s *samples) bool {
+func (r *reel) gather(l *delta.Layout, id wire.ID, at wire.Instant, s *samples) bool {
 	for i, table := range r.tables {
 		if s.newest != nil && (table.Tick < s.newest.Born || s.enough(table.Tick)) {
 			break
@@ -84,13 +85,13 @@ func (r *reel) gather(l *wire.Layout, id wire.ID, at wire.Instant, s *samples) b
 		}
 		if s.newest == nil {
 			role := l.Meta(row.Values).Role
-			if role&(wire.RolePredicted|wire.RoleEffect) != 0 {
+			if role&(delta.RolePredicted|delta.RoleEffect) != 0 {
 				return false
 			}
 			if row.Born.Instant() > at {
 				continue
 			}
-			s.curved, s.newest = role&wire.RoleCurved != 0, row
+			s.curved, s.newest = role&delta.RoleCurved != 0, row
 		}
 		switch {
 		case row.Born != s.newest.Born:
@@ -119,11 +120,11 @@ func (s *samples) enough(table wire.Tick) bool {
 	return oldest != nil && table <= oldest.Sampled
 }
 
-func continuous(a, b *wire.Row) bool { return a != nil && b != nil && a.Since == b.Since }
+func continuous(a, b *delta.Row) bool { return a != nil && b != nil && a.Since == b.Since }
 
 // painter is the one function that turns samples into a pose, for client and server alike.
 type painter struct {
-	layout *wire.Layout
+	layout *delta.Layout
 	terms  wire.Terms
 }
 
@@ -162,10 +163,10 @@ func (p *painter) pose(r *reel, id wire.ID, at wire.Instant, switches wire.Switc
 	return held, true
 }
 
-func (p *painter) hold(row *wire.Row) pose {
+func (p *painter) hold(row *delta.Row) pose {
 	return pose{blend: blend{row, row, 0}, position: p.layout.Position(row.Values)}
 }
 
-func (p *painter) curved(row *wire.Row) bool {
-	return p.layout.Meta(row.Values).Role&wire.RoleCurved != 0
+func (p *painter) curved(row *delta.Row) bool {
+	return p.layout.Meta(row.Values).Role&delta.RoleCurved != 0
 }

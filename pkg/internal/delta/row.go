@@ -1,9 +1,11 @@
-package wire
+package delta
 
 import (
 	"math"
 	"math/bits"
 	"slices"
+
+	"github.com/hindsight/hindsight/pkg/wire"
 )
 
 const (
@@ -21,7 +23,6 @@ type history struct {
 	trend  [3]int16            // how far the position went,
 	span   int16               // over this many ticks
 	sizes  [sizeContexts]uint8 // running mean of each smooth column's code size
-	sum    uint32              // of the values, for the digest
 }
 
 func newHistory() (h history) {
@@ -33,9 +34,9 @@ func newHistory() (h history) {
 
 // expected is how far a column should have moved in span ticks. Three quarters of the last trend
 // measured best on real players, who keep turning.
-func (l *Layout) expected(h *history, column int, span Tick) int32 {
+func (l *Layout) expected(h *history, column int, span wire.Tick) int32 {
 	axis := uint(column - l.position)
-	if axis >= 3 || h.span == 0 || span > 2*Tick(h.span) {
+	if axis >= 3 || h.span == 0 || span > 2*wire.Tick(h.span) {
 		return 0
 	}
 	return int32(h.trend[axis]) * int32(span) / int32(h.span) * 3 / 4
@@ -61,8 +62,18 @@ func (l *Layout) learn(h *history, column int, change int32, code uint64) {
 	}
 }
 
+// rest marks a row as unchanged at a tick.
+func (r *Row) rest(tick wire.Tick) { r.Sampled, r.history = tick, history{sizes: r.sizes} }
+
+var zeroValues [MaxColumns]int32
+
+// blank is the baseline of an entity that the client has not seen.
+func (l *Layout) blank(id wire.ID, born wire.Tick) Row {
+	return Row{ID: id, Born: born, Since: born, Values: zeroValues[:len(l.columns)], history: newHistory()}
+}
+
 // settle fills in what follows from an update, the same way on both sides.
-func settle(row, base *Row, tick Tick, fresh bool) {
+func settle(row, base *Row, tick wire.Tick, fresh bool) {
 	row.Sampled = tick
 	if row.Gone != 0 {
 		row.Sampled = row.Gone
@@ -95,7 +106,7 @@ func (l *Layout) changes(row, base *Row) (changed uint64) {
 }
 
 // writeRow codes row against base and gives row its history.
-func (l *Layout) writeRow(w *bitWriter, row, base *Row, changed uint64, tick Tick, fresh bool) {
+func (l *Layout) writeRow(w *bitWriter, row, base *Row, changed uint64, tick wire.Tick, fresh bool) {
 	next := 0
 	for listed := changed &^ base.moving; listed != 0; listed &= listed - 1 {
 		column := bits.TrailingZeros64(listed)
@@ -113,18 +124,17 @@ func (l *Layout) writeRow(w *bitWriter, row, base *Row, changed uint64, tick Tic
 		case markGone:
 			w.golomb(uint64(tick-row.Gone), 1)
 		default:
-			change := l.columns[column].wrap(row.Values[column] - base.Values[column])
+			change := l.columns[column].Wrap(row.Values[column] - base.Values[column])
 			code := zigzag(int64(change - l.expected(&base.history, column, tick-base.Sampled)))
 			w.golomb(code, l.order(&base.history, column))
 			l.learn(&row.history, column, change, code)
 		}
 	}
-	row.sum = sum(row.Values)
 	settle(row, base, tick, fresh)
 }
 
 // readRow undoes writeRow. The row starts as a copy of base, with values of its own.
-func (l *Layout) readRow(r *bitReader, row, base *Row, tick Tick, fresh bool) {
+func (l *Layout) readRow(r *bitReader, row, base *Row, tick wire.Tick, fresh bool) {
 	coded := base.moving
 	for next := uint64(0); r.flag(); next++ {
 		if next += r.golomb(1); next > uint64(len(l.columns)+markGone) {
@@ -145,8 +155,8 @@ func (l *Layout) readRow(r *bitReader, row, base *Row, tick Tick, fresh bool) {
 			c := &l.columns[column]
 			code := r.golomb(l.order(&base.history, column))
 			change := unzigzag(code) + int64(l.expected(&base.history, column, tick-base.Sampled))
-			value := int64(c.wrap(base.Values[column] + int32(change)))
-			if code > math.MaxUint32 || !c.admits(value) {
+			value := int64(c.Wrap(base.Values[column] + int32(change)))
+			if code > math.MaxUint32 || !c.Admits(value) {
 				r.bad = true
 				return
 			}
@@ -158,8 +168,8 @@ func (l *Layout) readRow(r *bitReader, row, base *Row, tick Tick, fresh bool) {
 }
 
 // readPast reads a tick from 1 to now, coded as its age.
-func readPast(r *bitReader, now Tick) Tick {
-	tick := now - Tick(r.golomb(1))
+func readPast(r *bitReader, now wire.Tick) wire.Tick {
+	tick := now - wire.Tick(r.golomb(1))
 	if tick < 1 {
 		r.bad = true
 	}

@@ -1,4 +1,4 @@
-package wire
+package delta
 
 import (
 	"encoding/binary"

@@ -1,0 +1,45 @@
+package delta
+
+import "github.com/hindsight/hindsight/pkg/wire"
+
+// Ring holds the tables of the most recent snapshots.
+type Ring struct {
+	tables  []Table
+	every   wire.Tick
+	expired wire.Tick
+}
+
+// NewRing returns a ring that keeps every table that a shot or an acknowledgement can still name.
+func NewRing(terms *wire.Terms) *Ring {
+	size := 2*terms.Window() + int(terms.MaxRewind/terms.Interval()) + 2
+	return &Ring{tables: make([]Table, size), every: wire.Tick(terms.SnapshotEvery)}
+}
+
+// Span returns how many ticks the ring covers.
+func (r *Ring) Span() wire.Tick { return wire.Tick(len(r.tables)) * r.every }
+
+// Expire forgets the tables that are a whole Span or more before now.
+func (r *Ring) Expire(now wire.Tick) { r.expired = max(r.expired, now-r.Span()) }
+
+// Expired reports whether a tick is too old for the ring.
+func (r *Ring) Expired(tick wire.Tick) bool { return tick <= r.expired }
+
+// Slot returns the place for a tick's table, whatever it holds now. The tick must not be negative.
+func (r *Ring) Slot(tick wire.Tick) *Table { return &r.tables[tick/r.every%wire.Tick(len(r.tables))] }
+
+// Get returns the table for a tick, or nil.
+func (r *Ring) Get(tick wire.Tick) *Table {
+	if !r.Expired(tick) {
+		if table := r.Slot(tick); table.Tick == tick {
+			return table
+		}
+	}
+	return nil
+}
+
+// Clear forgets every table.
+func (r *Ring) Clear() {
+	for i := range r.tables {
+		r.tables[i].Reset(0)
+	}
+}

@@ -1,0 +1,127 @@
+package delta
+
+import "github.com/hindsight/hindsight/pkg/wire"
+
+// MaxRows bounds the entities that one client is told of.
+const MaxRows = 1 << 14
+
+// Row is one entity as a table has it. Tables share rows, so one is not changed once it is in use.
+type Row struct {
+	ID      wire.ID
+	Sampled wire.Tick // when Values held; older than the table if the budget skipped the entity
+	Born    wire.Tick // when it spawned or came into view
+	Since   wire.Tick // when it last teleported, or Born; nothing is blended across this
+	Gone    wire.Tick // when it despawned or left view, or 0
+	hash    uint64    // its part of the digest
+	Values  []int32
+
+	history
+}
+
+// Table is a full state at one tick, in order of id. The zero value is an empty table.
+type Table struct {
+	Tick wire.Tick
+	Rows []*Row
+
+	rows   []Row
+	values []int32
+}
+
+// Reset empties the table for another tick and keeps its memory.
+func (t *Table) Reset(tick wire.Tick) {
+	t.Tick, t.Rows, t.rows, t.values = tick, t.Rows[:0], t.rows[:0], t.values[:0]
+}
+
+// Keep returns a copy of values that lasts until the next Reset.
+func (t *Table) Keep(values []int32) []int32 {
+	from := len(t.values)
+	t.values = append(t.values, values...)
+	return t.values[from:len(t.values):len(t.values)]
+}
+
+// Add appends a copy of a row and of its values.
+func (t *Table) Add(row *Row) *Row {
+	t.Rows = append(t.Rows, t.clone(row))
+	return t.Rows[len(t.Rows)-1]
+}
+
+// hold returns a copy of a row that lasts until the next Reset, without listing it.
+func (t *Table) hold(row *Row) *Row {
+	t.rows = append(t.rows, *row)
+	return &t.rows[len(t.rows)-1]
+}
+
+func (t *Table) clone(row *Row) *Row {
+	held := t.hold(row)
+	held.Values = t.Keep(row.Values)
+	return held
+}
+
+// Find returns the row for id, or nil. It tries the row at *hint first and leaves the next place
+// there, so that walking ids in order costs no search.
+func (t *Table) Find(id wire.ID, hint *int) *Row {
+	at := *hint
+	if at >= len(t.Rows) || t.Rows[at].ID != id {
+		at = 0
+		for end := len(t.Rows); at < end; {
+			if middle := (at + end) / 2; t.Rows[middle].ID < id {
+				at = middle + 1
+			} else {
+				end = middle
+			}
+		}
+		if at == len(t.Rows) || t.Rows[at].ID != id {
+			*hint = at
+			return nil
+		}
+	}
+	*hint = at + 1
+	return t.Rows[at]
+}
+
+const digestPrime = 0x100000001b3
+
+// seal sums up everything in the row that a pose is made from.
+func (r *Row) seal() {
+	hash, sum := uint64(r.ID), uint32(0)
+	for _, tick := range [...]wire.Tick{r.Sampled, r.Born, r.Since, r.Gone} {
+		hash = hash*digestPrime + uint64(tick)
+	}
+	for _, v := range r.Values {
+		sum = sum*31 + uint32(v)
+	}
+	r.hash = hash*digestPrime + uint64(sum)
+}
+
+func (t *Table) digest() uint16 {
+	var total uint64
+	for _, row := range t.Rows {
+		total = (total + row.hash) * digestPrime
+	}
+	return uint16((total ^ total>>32) * 0x9E3779B97F4A7C15 >> 48)
+}
+
+// Baseline appends the rows that a snapshot is coded against: base's live rows, each replaced by a
+// newer sample from one of the other tables. Without that, an entity that the budget sends only now
+// and then would fall back to an old value whenever base happened to skip it.
+func Baseline(rows []*Row, base *Table, others []*Table) []*Row {
+	from := len(rows)
+	for _, row := range base.Rows {
+		if row.Gone == 0 {
+			rows = append(rows, row)
+		}
+	}
+	for _, other := range others {
+		hint := 0
+		for i, row := range rows[from:] {
+			if row.Sampled >= other.Tick {
+				continue
+			}
+			newer := other.Find(row.ID, &hint)
+			if newer != nil && newer.Born == row.Born && newer.Gone == 0 && newer.Sampled > row.Sampled {
+				rows[from+i] = newer
+			}
+		}
+	}
+	return rows
+}
