@@ -2,6 +2,12 @@ package geom
 
 import "math"
 
+// taylor is each term of the series over the term before, but for the sign and x², last term first.
+var taylor = [...]struct{ sin, cos float64 }{
+	{1. / (12 * 13), 1. / (11 * 12)}, {1. / (10 * 11), 1. / (9 * 10)}, {1. / (8 * 9), 1. / (7 * 8)},
+	{1. / (6 * 7), 1. / (5 * 6)}, {1. / (4 * 5), 1. / (3 * 4)}, {1. / (2 * 3), 1. / (1 * 2)},
+}
+
 // SinCos is [math.Sincos] with the same result on every processor. For angles up to ±10,000 the two
 // agree to within 1e-11.
 func SinCos(angle float64) (sin, cos float64) {
@@ -11,9 +17,9 @@ func SinCos(angle float64) (sin, cos float64) {
 
 	// Taylor series in Horner form; |x| is at most π/4.
 	sin, cos = 1, 1
-	for n := 12.0; n > 0; n -= 2 {
-		sin = 1 - float64(sin*square)/(n*(n+1))
-		cos = 1 - float64(cos*square)/(n*(n-1))
+	for _, factor := range &taylor {
+		sin = 1 - float64(sin*float64(square*factor.sin))
+		cos = 1 - float64(cos*float64(square*factor.cos))
 	}
 	sin = float64(sin * x)
 

@@ -35,7 +35,7 @@ type Caster struct {
 	Reach float64
 
 	shapes []Shape
-	bounds []float64 // by target: the least that the ray can miss it by
+	bounds []float64 // by target: the square of its position's distance from the ray
 	near   []candidate
 }
 
@@ -93,9 +93,10 @@ func (c *Caster) trace(ray *Ray, targets Targets, ignore int, coverOnly bool) (I
 		} else if c.Reach > 0 {
 			offset := targets.Position(target).Sub(ray.Origin)
 			along := clamp(offset.Dot(ray.Dir), 0, ray.Range)
-			bound, soonest = offset.Dist(ray.Dir.Scale(along))-c.Reach, along-c.Reach
+			aside := offset.Sub(ray.Dir.Scale(along))
+			bound, soonest = aside.Dot(aside), along-c.Reach
 		}
-		if c.bounds = append(c.bounds, bound); bound <= 0 {
+		if c.bounds = append(c.bounds, bound); bound <= c.Reach*c.Reach {
 			c.near = append(c.near, candidate{target, soonest})
 		}
 	}
@@ -132,7 +133,7 @@ func (c *Caster) Cast(ray Ray, targets Targets, ignore int) Impact {
 	}
 	for gap := never; ; {
 		// Nearest bound first, so that the search ends after a few targets.
-		next, least := -1, gap
+		next, least := -1, float64((gap+c.Reach)*(gap+c.Reach))
 		for target, bound := range c.bounds {
 			if bound < least {
 				next, least = target, bound

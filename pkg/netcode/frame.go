@@ -118,12 +118,11 @@ func (c *Client[S, I]) draw(before *wire.View) {
 	f.reach = c.rules.Weapons[0].Range
 	f.Entities = slices.Grow(f.Entities[:0], len(c.scene.Bodies))[:len(c.scene.Bodies)]
 	for i := range c.scene.Bodies {
-		body := &c.scene.Bodies[i]
-		f.Entities[i] = Drawn[S]{
-			ID: body.ID, Owner: c.rules.layout.Meta(body.Row().Values).Owner, Position: body.Position, Coasting: body.Coasting,
-			Since: body.Since,
-		}
-		c.scene.State(i, &f.Entities[i].State)
+		body, drawn := &c.scene.Bodies[i], &f.Entities[i]
+		*drawn = Drawn[S]{}
+		drawn.ID, drawn.Owner, drawn.Since = body.ID, c.rules.layout.Meta(body.Row().Values).Owner, body.Since
+		drawn.Position, drawn.Coasting = body.Position, body.Coasting
+		c.scene.State(i, &drawn.State)
 	}
 	c.drawPredicted()
 	f.Effects = c.effects.due(view.At)

@@ -1,6 +1,7 @@
 package netcode
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/hindsight/hindsight/pkg/geom"
@@ -20,11 +21,20 @@ type track struct {
 	offered    bool // its spawn has been sent at least once
 }
 
+// subject is an entity of the present tick, in the few bytes that every player's snapshot reads of it.
+type subject struct {
+	id                wire.ID
+	born, since, gone wire.Tick
+	owner             wire.PlayerID
+	public            []int32 // the values that all but its owner are sent, once anyone has been
+}
+
 // index prepares the present tick for every player's search.
 func (r *replicator[S, I]) index() {
 	s := r.server
-	r.positions, r.everywhere, r.everything = r.positions[:0], r.everywhere[:0], r.everything[:0]
+	r.subjects, r.positions, r.everywhere, r.everything = r.subjects[:0], r.positions[:0], r.everywhere[:0], r.everything[:0]
 	for i, e := range s.recorded {
+		r.subjects = append(r.subjects, subject{id: e.id, born: e.born, since: e.since, gone: e.gone, owner: e.owner})
 		r.positions = append(r.positions, s.rules.layout.Position(s.truth.Rows[i].Values))
 		r.everything = append(r.everything, int32(i))
 		if e.Global {
@@ -53,61 +63,81 @@ func (r *replicator[S, I]) nearby(viewer *Entity[S]) []int32 {
 	return r.near
 }
 
-// retrack brings a player's tracks up to date with what is in view.
+// retrack brings a player's tracks up to date with what is in view. It works in place, so that a track
+// that stays as it is costs little more than reading it.
 func (r *replicator[S, I]) retrack(p *player, base *delta.Table) {
 	s := r.server
-	tick, viewer := s.world.tick, s.world.Get(p.avatar)
-	old, next := p.tracks, r.next[:0]
-	hint := 0
-	keep := func(t track) {
-		if t.row < 0 && t.gone == 0 {
-			t.gone = tick
+	tick, viewer, visible := s.world.tick, s.world.Get(p.avatar), s.rules.Visible
+	tracks, passed, fresh := p.tracks, 0, r.fresh[:0]
+	for _, at := range r.nearby(viewer) {
+		sub := &r.subjects[at]
+		for ; passed < len(tracks) && tracks[passed].id < sub.id; passed++ {
+			tracks[passed].row = -1
 		}
-		if t.gone != 0 {
-			// The track is done once the client has acknowledged its end, or has nothing to end.
-			known := base.Find(t.id, &hint)
-			if known != nil && known.Gone != 0 || known == nil && t.row < 0 {
-				return
+		tracked := passed < len(tracks) && tracks[passed].id == sub.id
+		// Most despawned entities are ones that this player is already done with.
+		if !tracked && sub.gone != 0 && sub.born <= p.lastSent {
+			continue
+		}
+		if visible != nil {
+			if e := s.recorded[at]; e != viewer && !e.Global && !visible(viewer, e) {
+				continue
 			}
 		}
-		next = append(next, t)
-	}
-	lose := func(before wire.ID) {
-		for ; len(old) > 0 && old[0].id < before; old = old[1:] {
-			old[0].row = -1
-			keep(old[0])
+		if tracked {
+			t := &tracks[passed]
+			if passed, t.row = passed+1, -1; t.gone == 0 || t.gone == sub.gone {
+				t.row, t.gone = at, sub.gone
+			}
+		} else if t, ok := r.enter(p, at); ok && len(tracks)+len(fresh) < delta.MaxRows/2 {
+			fresh = append(fresh, t)
 		}
+	}
+	for ; passed < len(tracks); passed++ {
+		tracks[passed].row = -1
 	}
 
-	for _, at := range r.nearby(viewer) {
-		e, row := s.recorded[at], s.truth.Rows[at]
-		// Most despawned entities are ones that this player is already done with.
-		if row.Gone != 0 && row.Born <= p.lastSent && (len(old) == 0 || old[0].id > row.ID) {
-			continue
-		}
-		if s.rules.Visible != nil && e != viewer && !e.Global && !s.rules.Visible(viewer, e) {
-			continue
-		}
-		lose(row.ID)
-		if len(old) > 0 && old[0].id == row.ID {
-			t := old[0]
-			if old, t.row = old[1:], -1; t.gone == 0 || t.gone == row.Gone {
-				t.row, t.gone = at, row.Gone
+	kept, hint := 0, 0
+	for i := range tracks {
+		if t := &tracks[i]; t.row < 0 || t.gone != 0 {
+			t.gone = cmp.Or(t.gone, tick)
+			// The track is done once the client has acknowledged its end, or has nothing to end.
+			if known := base.Find(t.id, &hint); known != nil && known.Gone != 0 || known == nil && t.row < 0 {
+				continue
 			}
-			keep(t)
-			continue
 		}
-		isNew := p.lastSent != 0 && row.Born > max(p.lastSent, r.staleBefore)
-		inRange := s.rules.ViewRadius == 0 || e.Global || r.positions[at].Dist(r.centre) <= s.rules.ViewRadius
-		if inRange && (isNew || row.Gone == 0) && len(next)+len(old) < delta.MaxRows/2 {
-			t := track{id: row.ID, born: tick, gone: row.Gone, row: at}
-			// For a newcomer nothing has come into view, and the true tick lets them share rows with the rest.
-			if isNew || p.lastSent == 0 {
-				t.born = row.Born
-			}
-			next = append(next, t)
+		if kept != i {
+			tracks[kept] = tracks[i]
+		}
+		kept++
+	}
+	p.tracks, r.fresh = mergeTracks(tracks[:kept], fresh), fresh
+}
+
+// enter returns the track of an entity that the player lacks, if it is to come into their view.
+func (r *replicator[S, I]) enter(p *player, at int32) (track, bool) {
+	s, sub := r.server, &r.subjects[at]
+	t := track{id: sub.id, born: s.world.tick, gone: sub.gone, row: at}
+	isNew := p.lastSent != 0 && sub.born > max(p.lastSent, r.staleBefore)
+	// For a newcomer nothing has come into view, and the true tick lets them share rows with the rest.
+	if isNew || p.lastSent == 0 {
+		t.born = sub.born
+	}
+	inRange := s.rules.ViewRadius == 0 || s.recorded[at].Global || r.positions[at].Dist(r.centre) <= s.rules.ViewRadius
+	return t, inRange && (isNew || sub.gone == 0)
+}
+
+// mergeTracks adds fresh to tracks, keeping the order of ids.
+func mergeTracks(tracks, fresh []track) []track {
+	old := len(tracks)
+	tracks = append(tracks, fresh...)
+	for at := len(tracks) - 1; len(fresh) > 0; at-- {
+		if last := len(fresh) - 1; old == 0 || tracks[old-1].id < fresh[last].id {
+			tracks[at], fresh = fresh[last], fresh[:last]
+		} else {
+			old--
+			tracks[at] = tracks[old]
 		}
 	}
-	lose(^wire.ID(0))
-	p.tracks, r.next = append(p.tracks[:0], next...), next
+	return tracks
 }

@@ -26,10 +26,10 @@ type replicator[S, I any] struct {
 	everything, everywhere, near []int32
 	centre                       geom.Vec3
 	staleBefore                  wire.Tick
-	public                       [][]int32 // by row: the values that all but its owner are sent
+	subjects                     []subject // by row
 
 	encoder  delta.Encoder
-	next     []track
+	fresh    []track
 	empty    delta.Table
 	also     uint32 // which of the tables before the baseline are merged into it
 	others   []*delta.Table
@@ -43,8 +43,6 @@ func (r *replicator[S, I]) broadcast(now time.Duration) {
 	s := r.server
 	r.index()
 	r.encoder.Begin(s.truth)
-	r.public = slices.Grow(r.public[:0], len(s.recorded))[:len(s.recorded)]
-	clear(r.public)
 	r.staleBefore = s.world.tick - wire.Tick(s.terms.Window()*s.terms.SnapshotEvery)
 	for _, p := range s.players {
 		p.sent.Expire(s.world.tick)
@@ -86,10 +84,17 @@ func (r *replicator[S, I]) snapshot(p *player) []byte {
 			// It has come back into view, but this baseline never saw it leave.
 			r.end(known, t.born-1, nil)
 		case t.row >= 0:
-			row := s.truth.Rows[t.row]
-			u := r.add(t, known)
-			u.ID, u.Born, u.Since, u.Gone = t.id, t.born, max(row.Since, t.born), t.gone
-			u.Values, u.Shared = r.valuesFor(p, t.row)
+			sub, u := &r.subjects[t.row], r.add(t, known)
+			u.ID, u.Born, u.Since, u.Gone = t.id, t.born, max(sub.since, t.born), t.gone
+			switch {
+			case sub.owner == p.ID:
+				u.Values = r.ownValues(p, t.row)
+			case sub.public == nil:
+				sub.public = r.publicValues(t.row)
+				fallthrough
+			default:
+				u.Values, u.Shared = sub.public, t.row+1
+			}
 		case known != nil:
 			r.end(known, t.gone, t)
 		}
@@ -141,26 +146,25 @@ func (r *replicator[S, I]) chooseBaseline(p *player, header *wire.Snapshot) *del
 	return base
 }
 
-// valuesFor returns a row's values without the fields that the player is not to see.
-func (r *replicator[S, I]) valuesFor(p *player, at int32) (_ []int32, shared int32) {
-	s := r.server
-	e, layout := s.recorded[at], s.rules.layout
-	if e.owner == p.ID {
-		values := s.truth.Keep(s.truth.Rows[at].Values)
-		layout.Conceal(values, wire.Owner)
-		if meta := layout.Meta(values); e.driver == p {
-			meta.Role |= delta.RolePredicted
-			layout.SetMeta(values, meta)
-		}
-		return values, 0
+// ownValues returns a row's values as its owner is sent them.
+func (r *replicator[S, I]) ownValues(p *player, at int32) []int32 {
+	s, layout := r.server, r.server.rules.layout
+	values := s.truth.Keep(s.truth.Rows[at].Values)
+	layout.Conceal(values, wire.Owner)
+	if meta := layout.Meta(values); s.recorded[at].driver == p {
+		meta.Role |= delta.RolePredicted
+		layout.SetMeta(values, meta)
 	}
-	if r.public[at] == nil {
-		r.public[at] = s.truth.Keep(s.truth.Rows[at].Values)
-		if e.Predicted {
-			layout.Conceal(r.public[at], wire.Predictors)
-		} else {
-			layout.Conceal(r.public[at], wire.Everyone)
-		}
+	return values
+}
+
+// publicValues returns them as everyone else is.
+func (r *replicator[S, I]) publicValues(at int32) []int32 {
+	s, audience := r.server, wire.Everyone
+	if s.recorded[at].Predicted {
+		audience = wire.Predictors
 	}
-	return r.public[at], at + 1
+	values := s.truth.Keep(s.truth.Rows[at].Values)
+	s.rules.layout.Conceal(values, audience)
+	return values
 }

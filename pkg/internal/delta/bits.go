@@ -26,10 +26,14 @@ func (w *bitWriter) words() []uint32 {
 
 // append writes the first n bits of what another writer's words returned.
 func (w *bitWriter) append(words []uint32, n int) {
-	for _, word := range words[:n/32] {
-		w.put(uint64(word), 32)
+	whole, pending := uint(n)/32, w.pending
+	for _, word := range words[:whole] {
+		pending |= uint64(word) << (w.count & 31)
+		w.full = append(w.full, uint32(pending))
+		pending >>= 32
 	}
-	w.put(uint64(words[n/32]), uint(n%32))
+	w.pending = pending
+	w.put(uint64(words[whole]), uint(n)%32)
 }
 
 // put writes a value of up to 32 bits.

@@ -12,9 +12,13 @@ import (
 func (l *Layout) Blend(blended []float64, a, b []int32, t float64) {
 	blended, a, b = blended[:l.state], a[:l.state], b[:l.state]
 	for i, from := range a {
-		if blended[i] = float64(from); from != b[i] && l.smooth>>(i&63)&1 != 0 {
-			blended[i] += float64(float64(l.columns[i].Wrap(b[i]-from)) * t)
-		}
+		blended[i] = float64(from)
+	}
+	for _, i := range l.linear {
+		blended[i] += float64(float64(b[i]-a[i]) * t)
+	}
+	for _, i := range l.angles {
+		blended[i] += float64(float64(l.columns[i].Wrap(b[i]-a[i])) * t)
 	}
 	for _, i := range l.rotations {
 		sign := facing(a[i:i+4], b[i:i+4])

@@ -7,7 +7,7 @@ import (
 )
 
 // mostCodings bounds the search among the ways in which one entity has been coded in a tick.
-const mostCodings = 8
+const mostCodings = 16
 
 // Update is one entity of a snapshot that is being encoded.
 type Update struct {
@@ -27,8 +27,9 @@ type Update struct {
 // coding is a row, and the bits that make it from a baseline's.
 type coding struct {
 	base, row  *Row
-	at, length int32 // in Encoder.words, and in bits: 0 if nothing changed
-	earlier    int32 // the same entity's coding before this one, from 1
+	life       [3]wire.Tick // the row's Born, Since and Gone, kept here so that a search reads no row
+	at, length int32        // in Encoder.words, and in bits: 0 if nothing changed
+	earlier    int32        // the same entity's coding before this one, from 1
 }
 
 // Encoder writes entity blocks. Clients that keep pace with each other have the very same rows in their
@@ -101,7 +102,7 @@ func (e *Encoder) Entities(l *Layout, s *wire.Snapshot, also uint32, updates []U
 func (e *Encoder) find(u *Update) *coding {
 	for at := e.latest[u.Shared]; at != 0; {
 		c := &e.codings[at-1]
-		if c.base == u.Base && c.row.Born == u.Born && c.row.Since == u.Since && c.row.Gone == u.Gone {
+		if c.base == u.Base && c.life[0] == u.Born && c.life[1] == u.Since && c.life[2] == u.Gone {
 			return c
 		}
 		at = c.earlier
@@ -120,12 +121,14 @@ func (e *Encoder) code(l *Layout, u *Update, tick wire.Tick) *coding {
 		w.put(1, 1)
 		l.writeRow(w, &row, u.Base, changed, tick, false)
 	} else {
-		row.sizes = u.Base.sizes
 		row.rest(tick)
 	}
 	row.seal()
 
-	c := coding{base: u.Base, at: int32(len(e.words)), length: int32(w.len()), earlier: e.latest[u.Shared]}
+	c := coding{
+		base: u.Base, life: [3]wire.Tick{u.Born, u.Since, u.Gone},
+		at: int32(len(e.words)), length: int32(w.len()), earlier: e.latest[u.Shared],
+	}
 	e.words = append(e.words, w.words()...)
 	// Baselines that differed soon lead to equal rows. Making those one row lets the next tick share.
 	known := 0

@@ -46,9 +46,10 @@ type Layout struct {
 	state, input       int
 	position, velocity int     // first column, or -1
 	step               float64 // of the position
+	linear, angles     []int   // the state's smooth columns, by how they blend
 	rotations          []int   // first columns
 	smooth             uint64
-	context            [MaxColumns]int8 // a column's place in Row.sizes, or -1
+	context            [MaxColumns]int8 // a column's place in history.orders, or -1
 }
 
 // NewLayout joins a game's two schemas.
@@ -72,9 +73,14 @@ func NewLayout[S, I any](state *schema.Schema[S], input *schema.Schema[I]) (*Lay
 		return nil, fmt.Errorf("state and input declare %d numbers; the limit is %d", l.state+l.input, MaxColumns-metaColumns)
 	}
 	for i := 0; i < l.state; i++ {
-		if l.columns[i].Kind == column.Rotation {
+		switch c := &l.columns[i]; {
+		case c.Kind == column.Rotation:
 			l.rotations = append(l.rotations, i)
 			i += 3
+		case c.Kind == column.Angle:
+			l.angles = append(l.angles, i)
+		case c.Smooth():
+			l.linear = append(l.linear, i)
 		}
 	}
 	l.step = l.columns[l.position].Step
@@ -83,7 +89,7 @@ func NewLayout[S, I any](state *schema.Schema[S], input *schema.Schema[I]) (*Lay
 		l.context[i] = -1
 		if l.columns[i].Smooth() {
 			l.smooth |= 1 << i
-			if contexts < sizeContexts {
+			if contexts < learntOrders {
 				l.context[i] = contexts
 				contexts++
 			}

@@ -25,7 +25,12 @@ func (r *Ring) Expire(now wire.Tick) { r.expired = max(r.expired, now-r.Span()) 
 func (r *Ring) Expired(tick wire.Tick) bool { return tick <= r.expired }
 
 // Slot returns the place for a tick's table, whatever it holds now. The tick must not be negative.
-func (r *Ring) Slot(tick wire.Tick) *Table { return &r.tables[tick/r.every%wire.Tick(len(r.tables))] }
+func (r *Ring) Slot(tick wire.Tick) *Table {
+	if r.every > 1 { // a division is slow, and most servers send every tick
+		tick /= r.every
+	}
+	return &r.tables[uint64(tick)%uint64(len(r.tables))]
+}
 
 // Get returns the table for a tick, or nil.
 func (r *Ring) Get(tick wire.Tick) *Table {

@@ -9,27 +9,21 @@ import (
 )
 
 const (
-	sizeContexts = 12
-	// initialSize is in quarter bits, like every entry of history.sizes.
-	initialSize = 6 * 4
+	// The first learntOrders smooth columns learn their code's order. Otherwise it is usualOrder.
+	learntOrders = 12
+	usualOrder   = 5
 	// Marks that follow the columns in a row's list of changes.
 	markSince = 0
 	markGone  = 1
 )
 
-// history is what both sides remember of a row's last update, to code the next one shorter.
+// history is what both sides remember of a row's last update, to code the next one shorter. It goes back
+// no further than that, so that clients who had different baselines soon have the same rows again.
 type history struct {
 	moving uint64              // smooth columns that changed; they are coded without being listed
 	trend  [3]int16            // how far the position went,
 	span   int16               // over this many ticks
-	sizes  [sizeContexts]uint8 // running mean of each smooth column's code size
-}
-
-func newHistory() (h history) {
-	for i := range h.sizes {
-		h.sizes[i] = initialSize
-	}
-	return h
+	orders [learntOrders]uint8 // 0 for the usual
 }
 
 // expected is how far a column should have moved in span ticks. Three quarters of the last trend
@@ -43,33 +37,35 @@ func (l *Layout) expected(h *history, column int, span wire.Tick) int32 {
 }
 
 func (l *Layout) order(h *history, column int) uint {
-	if context := l.context[column]; context >= 0 {
-		return uint(h.sizes[context] >> 2)
+	if context := l.context[column]; context >= 0 && h.orders[context] != 0 {
+		return uint(h.orders[context])
 	}
-	return uint(l.smooth >> column & 1 * (initialSize >> 2))
+	return uint(l.smooth >> column & 1 * usualOrder)
 }
 
 // learn records that a column moved by change, which took code to say.
 func (l *Layout) learn(h *history, column int, change int32, code uint64) {
-	if change != 0 {
-		h.moving |= l.smooth & (1 << column)
+	if change == 0 {
+		return
 	}
+	h.moving |= l.smooth & (1 << column)
 	if axis := uint(column - l.position); axis < 3 {
 		h.trend[axis] = int16(min(max(change, -math.MaxInt16), math.MaxInt16))
 	}
 	if context := l.context[column]; context >= 0 {
-		h.sizes[context] = uint8((3*int(h.sizes[context]) + 4*bits.Len64(code) + 2) >> 2)
+		// One code is weak evidence, so its length is drawn towards a middling one.
+		h.orders[context] = uint8((3*bits.Len64(code) + 6) / 4)
 	}
 }
 
 // rest marks a row as unchanged at a tick.
-func (r *Row) rest(tick wire.Tick) { r.Sampled, r.history = tick, history{sizes: r.sizes} }
+func (r *Row) rest(tick wire.Tick) { r.Sampled, r.history = tick, history{} }
 
 var zeroValues [MaxColumns]int32
 
 // blank is the baseline of an entity that the client has not seen.
 func (l *Layout) blank(id wire.ID, born wire.Tick) Row {
-	return Row{ID: id, Born: born, Since: born, Values: zeroValues[:len(l.columns)], history: newHistory()}
+	return Row{ID: id, Born: born, Since: born, Values: zeroValues[:len(l.columns)]}
 }
 
 // settle fills in what follows from an update, the same way on both sides.
@@ -83,7 +79,7 @@ func settle(row, base *Row, tick wire.Tick, fresh bool) {
 		}
 	}
 	if span := tick - base.Sampled; fresh || row.Since != base.Since || span > math.MaxInt8 {
-		row.trend, row.span, row.sizes = [3]int16{}, 0, base.sizes
+		row.history = history{moving: row.moving}
 	} else {
 		row.span = int16(span)
 	}
@@ -116,7 +112,7 @@ func (l *Layout) writeRow(w *bitWriter, row, base *Row, changed uint64, tick wir
 	}
 	w.put(0, 1)
 
-	row.history = history{sizes: base.sizes}
+	row.history = history{}
 	for coded := changed | base.moving; coded != 0; coded &= coded - 1 {
 		switch column := bits.TrailingZeros64(coded); column - len(l.columns) {
 		case markSince:
@@ -144,7 +140,7 @@ func (l *Layout) readRow(r *bitReader, row, base *Row, tick wire.Tick, fresh boo
 		coded |= 1 << next
 	}
 
-	row.history = history{sizes: base.sizes}
+	row.history = history{}
 	for ; coded != 0; coded &= coded - 1 {
 		switch column := bits.TrailingZeros64(coded); column - len(l.columns) {
 		case markSince:

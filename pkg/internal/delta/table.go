@@ -23,20 +23,22 @@ type Table struct {
 	Tick wire.Tick
 	Rows []*Row
 
-	rows   []Row
-	values []int32
+	rows   store[Row]
+	values store[int32]
 }
 
 // Reset empties the table for another tick and keeps its memory.
 func (t *Table) Reset(tick wire.Tick) {
-	t.Tick, t.Rows, t.rows, t.values = tick, t.Rows[:0], t.rows[:0], t.values[:0]
+	t.Tick, t.Rows = tick, t.Rows[:0]
+	t.rows.reset()
+	t.values.reset()
 }
 
-// Keep returns a copy of values that lasts until the next Reset.
+// Keep returns a copy of one row's values that lasts until the next Reset.
 func (t *Table) Keep(values []int32) []int32 {
-	from := len(t.values)
-	t.values = append(t.values, values...)
-	return t.values[from:len(t.values):len(t.values)]
+	kept := t.values.take(len(values))
+	copy(kept, values)
+	return kept
 }
 
 // Add appends a copy of a row and of its values.
@@ -47,8 +49,9 @@ func (t *Table) Add(row *Row) *Row {
 
 // hold returns a copy of a row that lasts until the next Reset, without listing it.
 func (t *Table) hold(row *Row) *Row {
-	t.rows = append(t.rows, *row)
-	return &t.rows[len(t.rows)-1]
+	held := &t.rows.take(1)[0]
+	*held = *row
+	return held
 }
 
 func (t *Table) clone(row *Row) *Row {

@@ -62,12 +62,14 @@ func (s *Scene[S]) addTrue(span *span, id wire.ID) bool {
 	if from == nil || from.Gone != 0 {
 		return false
 	}
-	b := blend{from, from, 0}
+	s.Bodies = append(s.Bodies, Body{})
+	body := &s.Bodies[len(s.Bodies)-1]
+	body.ID, body.Since, body.from, body.to = id, from.Since, from, from
 	if span.Weight > 0 {
 		if to := span.After.Find(id, &span.hints[1]); continuous(from, to) {
-			b = blend{from, to, span.Weight}
+			body.to, body.weight = to, span.Weight
 		}
 	}
-	s.Bodies = append(s.Bodies, Body{ID: id, Since: from.Since, Position: b.position(s.layout), blend: b})
+	body.Position = body.position(s.layout)
 	return true
 }

@@ -17,6 +17,15 @@ import (
 type Schema[T any] struct {
 	columns []column.Column
 	texts   []column.Text
+
+	// The columns by how they are stored, so that a frame's many unpackings take no branches.
+	floats, flags, words []place
+	narrow, rotations    []place // integers of under 8 bytes, and the first column of each quaternion
+}
+
+type place struct {
+	column, offset int32
+	step           float64
 }
 
 // New runs a declaration. A nil declaration has no fields.
@@ -29,7 +38,27 @@ func New[T any](declare func(*T, *wire.Fields)) (*Schema[T], error) {
 	if err := list.Err(); err != nil {
 		return nil, fmt.Errorf("%T: %w", *probe, err)
 	}
-	return &Schema[T]{list.Columns(), list.Texts()}, nil
+	s := &Schema[T]{columns: list.Columns(), texts: list.Texts()}
+	var parts int
+	for i, c := range s.columns {
+		at := place{int32(i), int32(c.Offset), c.Step}
+		switch {
+		case c.Smooth():
+			s.floats = append(s.floats, at)
+		case c.Kind != column.Int:
+			s.flags = append(s.flags, at)
+		case c.Size == 8:
+			s.words = append(s.words, at)
+		default:
+			s.narrow = append(s.narrow, at)
+		}
+		if c.Kind == column.Rotation {
+			if parts++; parts%4 == 1 {
+				s.rotations = append(s.rotations, at)
+			}
+		}
+	}
+	return s, nil
 }
 
 // Columns returns the declared columns, which must not be changed.
@@ -84,34 +113,37 @@ func (s *Schema[T]) Pack(values []int32, v *T) (clamped string) {
 }
 
 // Unpack sets v's declared fields from values.
-func (s *Schema[T]) Unpack(v *T, values []int32) {
-	for i := range s.columns {
-		store(&s.columns[i], unsafe.Pointer(v), float64(values[i]))
-	}
-}
+func (s *Schema[T]) Unpack(v *T, values []int32) { unpack(s, v, values) }
 
 // UnpackBlended sets v's declared fields from values that lie between steps.
 func (s *Schema[T]) UnpackBlended(v *T, values []float64) {
-	for i := 0; i < len(s.columns); i++ {
-		c := &s.columns[i]
-		if c.Kind != column.Rotation {
-			store(c, unsafe.Pointer(v), values[i])
-			continue
-		}
-		q := geom.Quat{X: values[i], Y: values[i+1], Z: values[i+2], W: values[i+3]}
-		*(*geom.Quat)(unsafe.Add(unsafe.Pointer(v), c.Offset)) = q.Unit()
-		i += 3
+	unpack(s, v, values)
+	for _, at := range s.rotations {
+		q := values[at.column:]
+		*(*geom.Quat)(unsafe.Add(unsafe.Pointer(v), at.offset)) = geom.Quat{X: q[0], Y: q[1], Z: q[2], W: q[3]}.Unit()
 	}
 }
 
-func store(c *column.Column, base unsafe.Pointer, steps float64) {
-	switch field := unsafe.Add(base, c.Offset); c.Kind {
-	case column.Bool, column.Press:
-		*(*bool)(field) = steps != 0
-	case column.Int:
-		storeInt(c, field, int64(steps))
-	default:
-		*(*float64)(field) = steps * c.Step
+func unpack[T any, V int32 | float64](s *Schema[T], v *T, values []V) {
+	base := unsafe.Pointer(v)
+	for _, at := range s.floats {
+		*(*float64)(unsafe.Add(base, at.offset)) = float64(values[at.column]) * at.step
+	}
+	for _, at := range s.flags {
+		*(*bool)(unsafe.Add(base, at.offset)) = values[at.column] != 0
+	}
+	for _, at := range s.words {
+		*(*int64)(unsafe.Add(base, at.offset)) = int64(values[at.column])
+	}
+	for _, at := range s.narrow {
+		switch field, value := unsafe.Add(base, at.offset), int32(values[at.column]); s.columns[at.column].Size {
+		case 1:
+			*(*int8)(field) = int8(value)
+		case 2:
+			*(*int16)(field) = int16(value)
+		default:
+			*(*int32)(field) = value
+		}
 	}
 }
 
@@ -132,19 +164,6 @@ func loadInt(c *column.Column, field unsafe.Pointer) float64 {
 	}
 	unused := 64 - 8*c.Size
 	return float64(int64(raw<<unused) >> unused)
-}
-
-func storeInt(c *column.Column, field unsafe.Pointer, v int64) {
-	switch c.Size {
-	case 1:
-		*(*int8)(field) = int8(v)
-	case 2:
-		*(*int16)(field) = int16(v)
-	case 4:
-		*(*int32)(field) = int32(v)
-	default:
-		*(*int64)(field) = v
-	}
 }
 
 // Latch replaces the packed input held with next, keeping any press that no tick has taken yet.

@@ -33,6 +33,8 @@ type Witness struct {
 	slack    wire.Instant // how far its clocks may still slew apart
 	restarts wire.Instant // when its allowance of restarts is whole again
 	held     []heldSince
+	noted    wire.Held // the last set remembered
+	notedAt  wire.Instant
 }
 
 // heldSince says from which instant of its own timeline a client has had a snapshot.
@@ -109,6 +111,7 @@ func (w *Witness) follow(now wire.Instant, view *wire.View) bool {
 	}
 	w.restarts, w.last, w.slack = max(w.restarts, now)+cost, *view, wire.OneTick
 	clear(w.held)
+	w.noted = wire.Held{}
 	return true
 }
 
@@ -131,6 +134,11 @@ func (w *Witness) wasSent(held *wire.Held, sent *delta.Ring) lagcomp.Reason {
 }
 
 func (w *Witness) remember(held *wire.Held, since wire.Instant) {
+	// A packet's view and acknowledgement, and the packets of one tick, mostly name the same set.
+	if *held == w.noted && since >= w.notedAt {
+		return
+	}
+	w.noted, w.notedAt = *held, since
 	every := wire.Tick(w.terms.SnapshotEvery)
 	slot := int(held.Newest/every) % len(w.held)
 	for age := range w.terms.Window() + 1 {

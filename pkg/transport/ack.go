@@ -1,0 +1,53 @@
+package transport
+
+import (
+	"errors"
+	"os"
+	"sync/atomic"
+	"time"
+
+	"github.com/quic-go/quic-go"
+)
+
+// ackDelay is how long QUIC may hold an acknowledgement back.
+const ackDelay = 25 * time.Millisecond
+
+// ackCarrier saves a packet for many a datagram. quic-go adds a pending acknowledgement to a packet only
+// while some stream has data waiting, and otherwise sends it alone a moment later. So a stream that the
+// peer never hears of offers a byte beside the datagram, and then lets none of it go.
+type ackCarrier struct {
+	stream   *quic.Stream // nil if the peer allows none
+	opened   time.Time
+	dueBy    atomic.Int64 // since opened: when QUIC will have acknowledged the last datagram by itself
+	offering atomic.Bool
+}
+
+func (a *ackCarrier) open(conn *quic.Conn) {
+	a.stream, _ = conn.OpenStream()
+	a.opened = time.Now()
+}
+
+func (a *ackCarrier) received(now time.Time) { a.dueBy.Store(int64(now.Sub(a.opened) + ackDelay)) }
+
+var offered = []byte{0}
+
+// offer is for just after a datagram is queued. It returns once quic-go has built a packet, or on withdraw.
+func (a *ackCarrier) offer() {
+	if a.stream == nil || time.Since(a.opened) > time.Duration(a.dueBy.Swap(0)) {
+		return
+	}
+	a.offering.Store(true)
+	_, err := a.stream.WriteWithLimit(offered, func(int) int { return 0 })
+	a.offering.Store(false)
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		_ = a.stream.SetWriteDeadline(time.Time{})
+	}
+}
+
+// withdraw ends an offer that is held up, as it is while the peer's flow control is full. A deadline on
+// every offer would do the same, but its timer costs more than the packet that is saved.
+func (a *ackCarrier) withdraw() {
+	if a.offering.Load() {
+		_ = a.stream.SetWriteDeadline(time.Now())
+	}
+}
