@@ -74,7 +74,6 @@ func (s *Server[S, I]) greet(conn *quic.Conn, deadline time.Time) (*guest, *reje
 		return nil, late
 	}
 	g := newGuest(newPeer(conn, control, newThrottle(s.limits)))
-	g.carriesAcks = true
 	_ = control.SetReadDeadline(deadline)
 	packet, err := g.readFrame()
 	if errors.As(err, new(limitError)) {

@@ -91,3 +91,19 @@ func TestACrowdOnAnAwfulLinkIsThinnedAndNotQueued(t *testing.T) {
 		}
 	})
 }
+
+func TestAcknowledgementsRideOnDatagrams(t *testing.T) {
+	inLab(t, func(l *lab) {
+		l.start(ServerConfig{})
+		p := l.join(ClientConfig{})
+		l.play(5 * time.Second)
+		before := p.link.conn.ConnectionStats()
+		l.play(10 * time.Second)
+		after := p.link.conn.ConnectionStats()
+		// Alone they would make it 4: a snapshot, an input and an acknowledgement of each.
+		perTick := float64(after.PacketsSent-before.PacketsSent+after.PacketsReceived-before.PacketsReceived) / 200
+		if perTick < 2 || perTick > 3.3 {
+			l.Errorf("%.2f packets a tick", perTick)
+		}
+	})
+}

@@ -224,3 +224,19 @@ func FuzzGoodbye(f *testing.F) {
 		}
 	})
 }
+
+func TestInputsFlowWhileTheServersWindowIsFullOfMessages(t *testing.T) {
+	inLab(t, func(l *lab) {
+		l.start(ServerConfig{Limits: Limits{ByteRate: 4 << 10}})
+		p := l.join(ClientConfig{})
+		l.play(2 * time.Second)
+		for n := range 60 {
+			l.send(p, both[n%2], note{n, strings.Repeat("x", 15_000)})
+		}
+		l.play(4 * time.Second)
+		before := l.Stats().MissedInputs
+		l.play(5 * time.Second)
+		equal(l, "messages are held back", l.Stats().ThrottledPackets > 0 && len(l.inbox(anyOrder)) < 15, true)
+		equal(l, "inputs missed", l.Stats().MissedInputs-before, 0)
+	})
+}

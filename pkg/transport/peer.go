@@ -22,6 +22,7 @@ import (
 
 const (
 	idleTimeout = 10 * time.Second
+	packetSize  = 1200
 	// maxStreams is how many reliable messages may be on their way at once, and streamTimeout how
 	// long one may take to arrive once it has begun.
 	maxStreams    = 64
@@ -37,9 +38,10 @@ func quicConfig() *quic.Config {
 	return &quic.Config{
 		EnableDatagrams: true,
 		// The least that QUIC allows, so that the handshake gets through a tunnel. No datagram needs more.
-		InitialPacketSize: 1200, DisablePathMTUDiscovery: true,
+		InitialPacketSize: packetSize, DisablePathMTUDiscovery: true,
 		HandshakeIdleTimeout: 5 * time.Second, MaxIdleTimeout: idleTimeout, KeepAlivePeriod: idleTimeout / 4,
-		MaxIncomingStreams: 1, MaxIncomingUniStreams: maxStreams,
+		// The control stream, and the peer's ackCarrier.
+		MaxIncomingStreams: 2, MaxIncomingUniStreams: maxStreams,
 		InitialStreamReceiveWindow: 64 << 10, MaxStreamReceiveWindow: 64 << 10,
 		InitialConnectionReceiveWindow: 256 << 10, MaxConnectionReceiveWindow: 256 << 10,
 	}
@@ -90,6 +92,7 @@ func newPeer(conn *quic.Conn, control *quic.Stream, throttle *throttle) *peer {
 // start begins the traffic that follows the handshake. It goes on until the connection ends.
 func (p *peer) start() {
 	p.started = true
+	p.acks.open(p.conn)
 	for _, read := range []func(){p.readDatagrams, p.readControl, p.acceptMessages} {
 		p.workers.Go(func() {
 			read()
@@ -162,6 +165,7 @@ func (p *peer) readDatagrams() {
 			}
 		}
 		p.datagrams <- arrival{now, data}
+		p.acks.received(now)
 	}
 }
 

@@ -20,8 +20,6 @@ const (
 	maxUnsent = 4 << 20
 	// streamOverhead is about what QUIC adds to a message that has a stream to itself.
 	streamOverhead = 8
-	// ackDelay is how long QUIC may hold an acknowledgement back.
-	ackDelay = 25 * time.Millisecond
 
 	// The shares of the congestion window that snapshots and streams may fill. With room left over,
 	// neither has to queue behind the other.
@@ -47,10 +45,9 @@ type sender struct {
 	wakeOrdered   chan struct{}
 	wakeReliable  chan struct{}
 
-	carriesAcks bool         // worth it for a server only, which would have to read a client's empty frames
-	writing     sync.Mutex   // held while the control stream is in the middle of a frame
-	replaced    atomic.Int64 // Latest packets that never left, since the client last asked
-	leftAt      atomic.Int64 // what payloadSent will be once the last Latest packet has left
+	acks     ackCarrier
+	replaced atomic.Int64 // Latest packets that never left, since the client last asked
+	leftAt   atomic.Int64 // what payloadSent will be once the last Latest packet has left
 }
 
 func (s *sender) init() {
@@ -75,17 +72,22 @@ func (p *peer) send(packet netcode.Packet) {
 			p.replaced.Add(1)
 		}
 		p.latest = append(p.latest[:0], packet.Data...)
-		wake(p.wakeDatagrams)
+		p.wakeWriter()
 	case netcode.Unreliable:
 		if len(p.unreliable) == queuedDatagrams {
 			p.unreliable = p.unreliable[1:]
 			p.dropped.Add(1)
 		}
 		p.unreliable = append(p.unreliable, bytes.Clone(packet.Data))
-		wake(p.wakeDatagrams)
+		p.wakeWriter()
 	default:
 		p.queueReliably(packet)
 	}
+}
+
+func (p *peer) wakeWriter() {
+	p.acks.withdraw()
+	wake(p.wakeDatagrams)
 }
 
 func (p *peer) queueReliably(packet netcode.Packet) {
@@ -142,23 +144,11 @@ func (p *peer) writeDatagrams() {
 		if len(latest) > 0 {
 			p.leftAt.Store(payloadSent(&stats) + int64(len(latest)))
 			_ = p.conn.SendDatagram(latest)
-			p.carryAck(&stats)
 		}
 		for _, datagram := range others {
 			_ = p.conn.SendDatagram(datagram)
 		}
-	}
-}
-
-var emptyFrame = []byte{0}
-
-// carryAck saves a packet. quic-go adds a pending acknowledgement only to a packet with stream data,
-// and otherwise sends it alone, so a datagram is given an empty frame for company. A lost one would
-// hold up the messages behind it, so it is done only on a link that loses next to nothing.
-func (p *peer) carryAck(stats *quic.ConnectionStats) {
-	if p.carriesAcks && stats.PacketsLost*1000 <= stats.PacketsSent && p.writing.TryLock() {
-		_ = p.control.TryWriteAll(emptyFrame) // if it cannot go now, it is not wanted
-		p.writing.Unlock()
+		p.acks.offer()
 	}
 }
 
@@ -176,8 +166,6 @@ func (p *peer) writeOrdered() {
 }
 
 func (p *peer) writeFrames(frames []byte) error {
-	p.writing.Lock()
-	defer p.writing.Unlock()
 	for chunk := range slices.Chunk(frames, wire.MaxDatagram) {
 		if _, err := p.control.Write(chunk); err != nil {
 			return err
