@@ -17,7 +17,8 @@ import (
 type benchServerCmd struct {
 	Clients    int           `default:"256" placeholder:"N" help:"Clients in all (${default})."`
 	PerMatch   int           `default:"64" placeholder:"N" help:"Clients in each match (${default})."`
-	Duration   time.Duration `default:"15s" placeholder:"D" help:"How long each server is measured (${default})."`
+	Rounds     int           `default:"3" placeholder:"N" help:"How many turns each server has (${default})."`
+	Duration   time.Duration `default:"6s" placeholder:"D" help:"How long each turn is measured (${default})."`
 	CPUProfile string        `placeholder:"FILE" help:"Write a CPU profile of the Hindsight server."`
 	JSON       bool          `help:"Print JSON."`
 }
@@ -26,11 +27,14 @@ func (c *benchServerCmd) Run(ctx context.Context) error {
 	if c.PerMatch < 2 || c.PerMatch > 128 || c.Clients < c.PerMatch || c.Clients > 4096 || c.Clients%c.PerMatch != 0 || c.Duration < time.Second {
 		return cli.Usage(errors.New("--per-match must be from 2 to 128, --clients a multiple of it up to 4096, and --duration at least 1s"))
 	}
+	if c.Rounds < 1 || c.Rounds > 100 {
+		return cli.Usage(errors.New("--rounds must be from 1 to 100"))
+	}
 	self, err := os.Executable()
 	if err != nil {
 		return err
 	}
-	run := bench.Server{Clients: c.Clients, PerMatch: c.PerMatch, Duration: c.Duration, Load: func(ctx context.Context) *exec.Cmd {
+	run := bench.Server{Clients: c.Clients, PerMatch: c.PerMatch, Rounds: c.Rounds, Duration: c.Duration, Load: func(ctx context.Context) *exec.Cmd {
 		load := exec.CommandContext(ctx, self, "bench", "load")
 		load.Stderr = os.Stderr
 		return load
@@ -44,7 +48,8 @@ func (c *benchServerCmd) Run(ctx context.Context) error {
 		run.Profile = file
 	}
 	cli.CaptureWarnings(zap.NewNop())
-	fmt.Fprintf(os.Stderr, "Measuring Hindsight and then plain quic-go, each for %v after its %d clients have settled.\n", c.Duration, c.Clients)
+	fmt.Fprintf(os.Stderr, "Measuring Hindsight and plain quic-go in turn, %d times each, for %v after the %d clients have settled.\n",
+		c.Rounds, c.Duration, c.Clients)
 	r, err := run.Run(ctx)
 	if ctx.Err() != nil {
 		return ctx.Err()
@@ -60,7 +65,8 @@ func (c *benchServerCmd) Run(ctx context.Context) error {
 	}
 	row("Hindsight", r.Hindsight)
 	row("plain quic-go", r.Plain)
-	fmt.Printf("\nCPU ratio %.2f, with %.0f players in view and %.2f shots a second each.\n", r.CPURatio, r.Hindsight.InView, r.Hindsight.Shots)
+	fmt.Printf("\nCPU ratio %.2f (by round %.2f), with %.0f players in view and %.2f shots a second each.\n",
+		r.CPURatio, r.ByRound, r.Hindsight.InView, r.Hindsight.Shots)
 	fmt.Printf("%.1f%% of ticks started within 5 ms (99th percentile %.1f ms), and a match's tick took %.2f ms.\n",
 		100*r.TicksOnTime, r.LateP99, r.TickMedian)
 	return nil

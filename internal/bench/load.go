@@ -40,9 +40,9 @@ type Rates struct {
 	InView    float64 `json:"players_in_view,omitempty"`
 }
 
-func (r *Rates) add(o Rates, sign float64) {
-	r.Down, r.DownBytes, r.Up, r.UpBytes = r.Down+sign*o.Down, r.DownBytes+sign*o.DownBytes, r.Up+sign*o.Up, r.UpBytes+sign*o.UpBytes
-	r.Shots += sign * o.Shots
+func (r *Rates) add(o Rates, weight float64) {
+	r.Down, r.DownBytes, r.Up, r.UpBytes = r.Down+weight*o.Down, r.DownBytes+weight*o.DownBytes, r.Up+weight*o.Up, r.UpBytes+weight*o.UpBytes
+	r.Shots += weight * o.Shots
 }
 
 type loadClient interface {
