@@ -96,7 +96,7 @@ func (d *demoCmd) Run(ctx context.Context) error {
 }
 
 func (d *demoCmd) play(ctx context.Context, options arena.Options, profile netsim.Profile, log *zap.Logger) (err error) {
-	server, err := transport.Listen(options.Game, transport.ServerConfig{
+	server, err := transport.Listen(options.RoomGame, transport.ServerConfig{
 		Listen: "127.0.0.1:0", Log: log, Match: netcode.ServerConfig{Level: options.Level()},
 	})
 	if err != nil {

@@ -16,6 +16,7 @@ type tokenCmd struct {
 	NewKey        bool          `env:"-" help:"Create that file with a random key, instead of making a token."`
 	Player        string        `placeholder:"NAME" help:"Who the token lets in."`
 	Room          string        `default:"main" placeholder:"NAME" help:"The room that it lets them into (${default})."`
+	Data          string        `placeholder:"TEXT" help:"What to tell the game about them, such as a team. The player can read it."`
 	TTL           time.Duration `default:"10m" placeholder:"D" help:"How long it can be used to join (${default})."`
 	TokenAudience string        `placeholder:"NAME" help:"The server's --token-audience, if it has one."`
 }
@@ -35,7 +36,7 @@ func (c *tokenCmd) Run() error {
 	if err != nil {
 		return cli.Usage(fmt.Errorf("--token-key: %w", err))
 	}
-	signed, err := keys.Sign(token.Claims{Player: c.Player, Room: c.Room, Audience: c.TokenAudience, Expires: time.Now().Add(c.TTL)})
+	signed, err := keys.Sign(token.Claims{Player: c.Player, Room: c.Room, Data: c.Data, Audience: c.TokenAudience, Expires: time.Now().Add(c.TTL)})
 	if err != nil {
 		return cli.Usage(err)
 	}

@@ -54,19 +54,19 @@ type command struct {
 
 // limits leaves the defaults to the packages that enforce them: nil is a flag that was not given.
 type limits struct {
-	RoomSize      *count         `placeholder:"N" help:"Players in one room (256)."`
-	MaxPlayers    *count         `placeholder:"N" help:"Players in all rooms (1024)."`
-	MaxPerAddress *count         `placeholder:"N" help:"Players from one IPv4 address or IPv6 /64 (320)."`
-	MaxRooms      *count         `placeholder:"N" help:"Rooms (64)."`
-	MaxHandshakes *count         `placeholder:"N" help:"Handshakes under way (256); one address may have a quarter."`
-	HandshakeTime *time.Duration `placeholder:"D" help:"From a connection's first packet to its hello (10s)."`
-	HandshakeRate *count         `placeholder:"N" help:"New connections a second from one address (50)."`
-	ValidateAbove *count         `placeholder:"N" help:"With this many handshakes under way, a new one must prove its address (16)."`
-	PacketRate    *count         `placeholder:"N" help:"Datagrams a second from one client (400 + 4 × the tick rate)."`
-	MessageRate   *count         `placeholder:"N" help:"Reliable messages a second from one client (500)."`
-	ByteRate      *count         `placeholder:"N" help:"Their bytes a second (131072)."`
-	MaxStreams    *count         `placeholder:"N" help:"Reliable messages on their way from one client at once (16)."`
-	Grace         *time.Duration `placeholder:"D" help:"How long a lost player's place is kept (15s); 0s for not at all."`
+	RoomSize         *count         `placeholder:"N" help:"Players in one room (256)."`
+	MaxPlayers       *count         `placeholder:"N" help:"Players in all rooms (1024)."`
+	MaxPerAddress    *count         `placeholder:"N" help:"Players from one IPv4 address or IPv6 /64 (320)."`
+	MaxRooms         *count         `placeholder:"N" help:"Rooms (64)."`
+	MaxHandshakes    *count         `placeholder:"N" help:"Handshakes under way (256); one address may have a quarter."`
+	HandshakeTimeout *time.Duration `placeholder:"D" help:"From a connection's first packet to its hello (10s)."`
+	HandshakeRate    *count         `placeholder:"N" help:"New connections a second from one address (50)."`
+	ValidateAbove    *count         `placeholder:"N" help:"With this many handshakes under way, a new one must prove its address (16)."`
+	PacketRate       *count         `placeholder:"N" help:"Datagrams a second from one client (400 + 4 × the tick rate)."`
+	MessageRate      *count         `placeholder:"N" help:"Reliable messages a second from one client (500)."`
+	ByteRate         *count         `placeholder:"N" help:"Their bytes a second (131072)."`
+	MaxStreams       *count         `placeholder:"N" help:"Reliable messages on their way from one client at once (16)."`
+	Grace            *time.Duration `placeholder:"D" help:"How long a lost player's place is kept (15s); 0s for not at all."`
 }
 
 // count is a limit. It cannot be zero, which would pass for the default.
@@ -90,14 +90,14 @@ func (c *count) orDefault() int {
 
 func (l *limits) transport() (transport.Limits, error) {
 	out := transport.Limits{
-		Connections: l.MaxPlayers.orDefault(), PerAddress: l.MaxPerAddress.orDefault(), Rooms: l.MaxRooms.orDefault(),
+		Players: l.MaxPlayers.orDefault(), PerAddress: l.MaxPerAddress.orDefault(), Rooms: l.MaxRooms.orDefault(),
 		Handshakes: l.MaxHandshakes.orDefault(), HandshakeRate: l.HandshakeRate.orDefault(), ValidateAbove: l.ValidateAbove.orDefault(),
 		PacketRate: l.PacketRate.orDefault(), MessageRate: l.MessageRate.orDefault(), ByteRate: l.ByteRate.orDefault(),
 		Streams: l.MaxStreams.orDefault(),
 	}
-	if l.HandshakeTime != nil {
-		if out.HandshakeTime = *l.HandshakeTime; out.HandshakeTime <= 0 {
-			return out, errors.New("--handshake-time must be more than zero")
+	if l.HandshakeTimeout != nil {
+		if out.HandshakeTimeout = *l.HandshakeTimeout; out.HandshakeTimeout <= 0 {
+			return out, errors.New("--handshake-timeout must be more than zero")
 		}
 	}
 	if l.Grace != nil {

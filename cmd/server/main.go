@@ -38,7 +38,7 @@ func (c *command) Run(ctx context.Context) error {
 	defer finish()
 	monitor := ops.NewMonitor()
 	config.Log, config.Observer = log.Logger, monitor.Observer
-	server, err := transport.Listen(options.Game, config)
+	server, err := transport.Listen(options.RoomGame, config)
 	if err != nil {
 		return err
 	}

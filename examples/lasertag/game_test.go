@@ -21,7 +21,7 @@ func start(t *testing.T, link string, count int) (*match, []*player) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	m, err := netsim.NewMatch(newGame(), netcode.ServerConfig{}, 1)
+	m, err := netsim.NewMatch(newGame(""), netcode.ServerConfig{}, 1)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -30,7 +30,7 @@ var wall = lagcomp.Box("wall", geom.Vec3{X: 16, Y: 7}, geom.Vec3{X: 22, Y: 13})
 func solid(p geom.Vec3) bool { return min(p.X, p.Y, width-p.X, height-p.Y, wall.Distance(p)) < 0.6 }
 func spawn(n int) geom.Vec3  { return geom.Vec3{X: float64(2 + n*11%35), Y: float64(2 + n%2*16)} }
 
-func newGame() netcode.Game[state, geom.Vec3] {
+func newGame(_ string) netcode.Game[state, geom.Vec3] {
 	return netcode.Game[state, geom.Vec3]{
 		State: func(s *state, f *wire.Fields) {
 			f.Position("pos", &s.Pos, width, 0.01)
@@ -79,7 +79,7 @@ var runs = map[byte]geom.Vec3{'w': {Y: -1}, 'a': {X: -1}, 's': {Y: 1}, 'd': {X: 
 var aims = map[byte]geom.Vec3{'i': {Y: -1}, 'j': {X: -1}, 'k': {Y: 1}, 'l': {X: 1}}
 
 func play(config transport.ClientConfig, bot bool) error {
-	client, err := transport.Dial(context.Background(), newGame(), config)
+	client, err := transport.Dial(context.Background(), newGame(""), config)
 	if err != nil {
 		return err
 	}

@@ -87,3 +87,14 @@ func inbox(conn *quic.Conn) <-chan []byte {
 	}()
 	return packets
 }
+
+// outbox sends from a goroutine of its own, since SendDatagram blocks while the link is stalled.
+func outbox(conn *quic.Conn) chan<- []byte {
+	packets := make(chan []byte, 1)
+	go func() {
+		for packet := range packets {
+			_ = conn.SendDatagram(packet) // a failure ends the connection, which closes the inbox
+		}
+	}()
+	return packets
+}

@@ -5,6 +5,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"flag"
 	"fmt"
@@ -89,6 +90,8 @@ func (o *options) run(ctx context.Context, out io.Writer) error {
 func (o *options) play(session *rollback.Session[court, int], player int, conn *quic.Conn, out io.Writer) error {
 	packets, ticker := inbox(conn), time.NewTicker(time.Second/frameRate)
 	defer ticker.Stop()
+	outgoing := outbox(conn)
+	defer close(outgoing)
 	over := func() bool { return session.Err() != nil || session.Stats().Agreed >= o.frames }
 
 	// The last packets may be lost, so both sides go on sending for a second after the end.
@@ -112,8 +115,10 @@ func (o *options) play(session *rollback.Session[court, int], player int, conn *
 					fmt.Fprintf(out, "%6d  %v\n", frame, seen)
 				}
 			}
-			// A failure ends the connection, which closes packets.
-			_ = conn.SendDatagram(session.Packet(1 - player))
+			select {
+			case outgoing <- bytes.Clone(session.Packet(1 - player)):
+			default: // the link is stalled, and the next packet will repeat this one
+			}
 		}
 	}
 	return session.Err()

@@ -105,7 +105,7 @@ func (p *playback) connect() (err error) {
 	if err != nil {
 		return err
 	}
-	if p.player, err = p.server.Join(0, hello); err != nil {
+	if p.player, err = p.server.Join(0, hello, netcode.Player{}); err != nil {
 		return err
 	}
 	return p.client.Receive(0, p.server.Packets()[0].Data)

@@ -115,7 +115,7 @@ func TestEachWeaponKillsAndTheVictimRespawns(t *testing.T) {
 				}
 			}
 			if victim.Alive() && shooter.Score == 0 {
-				_, _ = f.Fire(weapon, geom.Vec3{X: distance, Z: -0.4})
+				_, _ = f.ShootWith(weapon, geom.Vec3{X: distance, Z: -0.4})
 			}
 		}
 		for waited := 0; victim.Alive(); waited++ {

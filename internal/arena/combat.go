@@ -10,7 +10,7 @@ import (
 	"github.com/hindsight/hindsight/pkg/wire"
 )
 
-// The weapons, for [netcode.Sight.Fire].
+// The weapons, for [netcode.Sight.ShootWith].
 const (
 	Rifle = iota
 	Launcher
@@ -38,7 +38,7 @@ var weapons = []netcode.Weapon[State]{
 
 var rifleDamage = map[string]int{"head": 25, "torso": 12, "arm": 8, "leg": 8}
 
-func launchRocket(origin, dir geom.Vec3) State {
+func launchRocket(_ *State, origin, dir geom.Vec3) State {
 	return State{Kind: Rocket, Pos: origin, Vel: dir.Scale(rocketSpeed), Health: rocketFuel}
 }
 
@@ -148,6 +148,6 @@ func (m *match) hurt(w *world, victim *entity, damage int, by wire.PlayerID, wea
 		m.scoreboard.State.Score = min(m.scoreboard.State.Score+1, maxScore)
 	}
 	// The feed is a nicety: if it cannot be queued, the kill still stands.
-	_ = Killed.Send(w.To(netcode.Everyone), Kill{int(by), int(victim.Owner()), weapon})
+	_ = Killed.Send(w.ToAll(), Kill{int(by), int(victim.Owner()), weapon})
 	return damage
 }

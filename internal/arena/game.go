@@ -84,14 +84,14 @@ func (m *match) introduce(w *world, to netcode.Player) {
 
 func (m *match) join(w *world, p netcode.Player) State {
 	m.introduce(w, p)
-	m.players[p.ID] = p.Name
-	_ = Named.Send(w.To(netcode.Everyone), Name{int(p.ID), p.Name})
+	m.players[p.ID] = p.Tag
+	_ = Named.Send(w.ToAll(), Name{int(p.ID), p.Tag})
 	return State{Kind: Player, Pos: m.freeSpot(w), Health: MaxHealth}
 }
 
 func (m *match) leave(w *world, p netcode.Player) {
 	delete(m.players, p.ID)
-	_ = Named.Send(w.To(netcode.Everyone), Name{Player: int(p.ID)})
+	_ = Named.Send(w.ToAll(), Name{Player: int(p.ID)})
 }
 
 func (m *match) rules(w *world) {
@@ -132,3 +132,6 @@ func (m *match) freeSpot(w *world) geom.Vec3 {
 		}
 	}
 }
+
+// RoomGame is Game for any room.
+func (o Options) RoomGame(string) netcode.Game[State, Input] { return o.Game() }

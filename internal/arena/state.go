@@ -57,7 +57,7 @@ func (s *State) fields(f *wire.Fields) {
 	f.Vec3("vel", &s.Vel, 100, 0.01).For(wire.Predictors)
 	f.Int("health", &s.Health, 0, MaxHealth)
 	f.Int("score", &s.Score, 0, maxScore)
-	f.Int("kind", (*int)(&s.Kind), 0, int(Blast))
+	wire.Integer(f, "kind", &s.Kind, 0, Blast)
 	f.Vec3("end", &s.End, 2*Extent, 0.05)
 	f.Int("shooter", &s.Shooter, 0, 1<<28)
 }

@@ -42,7 +42,7 @@ func newCrowd(tb testing.TB, game netcode.Game[arena.State, arena.Input], player
 		}
 		var hello wire.Hello
 		_ = new(wire.Decoder).Hello(client.Packets()[0].Data, &hello)
-		if _, err := server.Join(0, hello); err != nil {
+		if _, err := server.Join(0, hello, netcode.Player{}); err != nil {
 			tb.Fatal(err)
 		}
 		mind := bot.New(bot.Perfect, uint64(n))

@@ -66,11 +66,11 @@ type ticks struct {
 	late, took []time.Duration
 }
 
-func (t *ticks) observe(late, took time.Duration) {
+func (t *ticks) observe(s transport.TickSample) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.measuring {
-		t.late, t.took = append(t.late, late), append(t.took, took)
+		t.late, t.took = append(t.late, s.Late), append(t.took, s.Took)
 	}
 }
 
@@ -137,9 +137,9 @@ func (s Server) hindsight(ctx context.Context, t *ticks) (Side, error) {
 	// Shots are logged as usual, and only the last write is left out.
 	log := eventlog.New(io.Discard)
 	defer log.Close()
-	server, err := transport.Listen(arena.Options{}.Game, transport.ServerConfig{
+	server, err := transport.Listen(arena.Options{}.RoomGame, transport.ServerConfig{
 		Listen: "127.0.0.1:0", Log: log.Logger, Match: netcode.ServerConfig{Level: arena.Open, MaxPlayers: s.PerMatch},
-		Limits:   transport.Limits{Connections: s.Clients, PerAddress: s.Clients, Rooms: s.Clients},
+		Limits:   transport.Limits{Players: s.Clients, PerAddress: s.Clients, Rooms: s.Clients},
 		Observer: transport.Observer{Tick: t.observe},
 	})
 	if err != nil {

@@ -124,7 +124,7 @@ func newWireRun() (r *wireRun, err error) {
 	if err := r.decoder.Hello(r.client.Packets()[0].Data, &hello); err != nil {
 		return nil, err
 	}
-	if r.player, err = r.server.Join(0, hello); err != nil {
+	if r.player, err = r.server.Join(0, hello, netcode.Player{}); err != nil {
 		return nil, err
 	}
 	return r, r.client.Receive(0, r.server.Packets()[0].Data)

@@ -103,7 +103,7 @@ func (b *Bot) Play(f *frame) (Shot, bool) {
 	}
 	shot := Shot{Weapon: weapon, Target: target.ID, Drawn: target.Position}
 	var err error
-	if shot.Number, err = f.Fire(weapon, dir); err != nil {
+	if shot.Number, err = f.ShootWith(weapon, dir); err != nil {
 		return Shot{}, false
 	}
 	// An uneven beat, so that shots fall at every phase of the tick.

@@ -30,7 +30,7 @@ func New(log *zap.Logger, client *transport.Client[arena.State, arena.Input]) Lo
 // Info writes a record under the name that the server knows the player by.
 func (l Log) Info(msg string, fields ...zap.Field) {
 	if entry := l.log.Check(zap.InfoLevel, msg); entry != nil {
-		entry.Write(append([]zap.Field{zap.String("shooter", l.client.Welcome().Name)}, fields...)...)
+		entry.Write(append([]zap.Field{zap.String("shooter", l.client.Welcome().Tag)}, fields...)...)
 	}
 }
 
@@ -61,8 +61,8 @@ func (l Log) Summary() {
 	l.Info("summary", zap.Int("frames", s.Frames), zap.Int("coasted_frames", s.CoastedFrames), zap.Int("capped_frames", s.CappedFrames),
 		zap.Int("corrections", s.Corrections), zap.Int("restarts", s.Restarts), eventlog.Millis("rtt_ms", s.RTT),
 		eventlog.Millis("jitter_ms", s.Jitter), zap.Float64("loss", rounded(s.Loss)), eventlog.Millis("render_delay_ms", s.RenderDelay),
-		eventlog.Millis("input_margin_ms", s.InputMargin), zap.Int("snapshots", s.Snapshots), zap.Int("bytes_in", s.BytesIn),
-		zap.Int("bytes_out", s.BytesOut), zap.Int("bad_packets", s.BadPackets), zap.Int("open_shots", s.OpenShots))
+		eventlog.Millis("input_margin_ms", s.InputMargin), zap.Int("snapshots", s.Snapshots), zap.Int("received_bytes", s.BytesIn),
+		zap.Int("sent_bytes", s.BytesOut), zap.Int("bad_packets", s.BadPackets), zap.Int("open_shots", s.OpenShots))
 }
 
 func rounded(v float64) float64 { return math.Round(v*1e4) / 1e4 }

@@ -53,16 +53,16 @@ func NewMonitor() *Monitor {
 			[]string{"verdict", "reason"})
 	)
 	m.Observer = transport.Observer{
-		Tick: func(late, took time.Duration) {
+		Tick: func(s transport.TickSample) {
 			m.tickedAt.Store(int64(time.Since(m.started)))
-			lateness.Observe(late.Seconds())
-			tick.Observe(took.Seconds())
+			lateness.Observe(s.Late.Seconds())
+			tick.Observe(s.Took.Seconds())
 		},
-		Link: func(roundTrip time.Duration, lost float64) {
-			rtt.Observe(roundTrip.Seconds())
-			loss.Observe(lost)
+		Link: func(s transport.LinkSample) {
+			rtt.Observe(s.RTT.Seconds())
+			loss.Observe(s.Loss)
 		},
-		Shot: func(shot *netcode.ShotRecord) {
+		Shot: func(_ string, shot *netcode.ShotRecord) {
 			shots.WithLabelValues(string(shot.Outcome), string(shot.Reason)).Inc()
 			// A refused shot's rewind is whatever the client claimed.
 			if shot.Outcome != lagcomp.Refused {

@@ -39,12 +39,12 @@ func TestEveryCountOfTheServerIsAMetric(t *testing.T) {
 func TestMetricsShowWhatWasObserved(t *testing.T) {
 	m := NewMonitor()
 	m.Count(func() transport.Stats {
-		return transport.Stats{BytesOut: 900, Rooms: 2, Rejections: map[transport.Refusal]int{transport.RoomFull: 3}}
+		return transport.Stats{BytesOut: 900, Rooms: 2, Rejections: map[transport.Rejection]int{transport.RoomFull: 3}}
 	}, func() int { return 7 })
-	m.Observer.Tick(30*time.Millisecond, 2*time.Millisecond)
-	m.Observer.Link(190*time.Millisecond, 0.1)
-	m.Observer.Shot(&netcode.ShotRecord{Outcome: lagcomp.Hit, Reason: lagcomp.Struck, Rewind: 300 * time.Millisecond})
-	m.Observer.Shot(&netcode.ShotRecord{Outcome: lagcomp.Refused, Reason: lagcomp.TooOld, Rewind: time.Hour})
+	m.Observer.Tick(transport.TickSample{Late: 30 * time.Millisecond, Took: 2 * time.Millisecond})
+	m.Observer.Link(transport.LinkSample{RTT: 190 * time.Millisecond, Loss: 0.1})
+	m.Observer.Shot("main", &netcode.ShotRecord{Outcome: lagcomp.Hit, Reason: lagcomp.Struck, Rewind: 300 * time.Millisecond})
+	m.Observer.Shot("main", &netcode.ShotRecord{Outcome: lagcomp.Refused, Reason: lagcomp.TooOld, Rewind: time.Hour})
 	page := get(m.Handler(t.Context(), false), "/metrics").Body.String()
 	for _, line := range []string{
 		"tick_duration_seconds_sum 0.002", "tick_lateness_seconds_sum 0.03", "rtt_seconds_sum 0.19", "loss_ratio_sum 0.1",
@@ -70,7 +70,7 @@ func TestProbesFollowTheTicksAndTheDrain(t *testing.T) {
 		expect("at the start", 200, 200)
 		time.Sleep(stuckAfter)
 		expect("with no ticks", 503, 503)
-		m.Observer.Tick(0, 0)
+		m.Observer.Tick(transport.TickSample{Late: 0, Took: 0})
 		expect("ticking", 200, 200)
 		drain()
 		expect("draining", 200, 503)

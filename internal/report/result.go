@@ -15,6 +15,7 @@ import (
 // result is a summary put in order. The text, the JSON and the page all show this.
 type result struct {
 	tally
+	Launches        int            `json:"launches"`
 	Unanswered      int            `json:"unanswered"`
 	ServerShots     int            `json:"server_shots"`
 	GrantedByRewind int            `json:"hits_granted_by_rewind"`
@@ -83,7 +84,7 @@ func (s *Summary) WriteJSON(w io.Writer) error {
 
 func (s *Summary) result() result {
 	r := result{
-		tally: s.total(), Unanswered: s.ledger.unanswered, ServerShots: s.serverShots,
+		tally: s.total(), Launches: s.launches, Unanswered: s.ledger.unanswered, ServerShots: s.serverShots,
 		GrantedByRewind: s.grantedByRewind, BehindCover: s.behindCover, Methods: s.methods,
 		Dropped: s.dropped, Damaged: s.skipped, Notes: s.Notes(),
 		Kinds: []kindRow{}, RoundTrips: []roundTripRow{}, Shooters: []shooterRow{}, Reasons: []reasonRow{},

@@ -33,6 +33,7 @@ type Summary struct {
 	list     shotList
 
 	// Only the server's records say how a shot was judged.
+	launches        int
 	serverShots     int
 	methods         methods
 	kinds           map[string]*methods
@@ -81,7 +82,7 @@ func (s *Summary) add(f *fields) (sh shot, isNew bool, err error) {
 		if sh, err = f.decodeShot(false); err == nil {
 			s.ledger.fired(&sh)
 		}
-	case "room":
+	case "room_opened":
 		if s.ListShots {
 			s.list.openRoom(f)
 		}
@@ -93,6 +94,8 @@ func (s *Summary) add(f *fields) (sh shot, isNew bool, err error) {
 	}
 	if isNew && sh.Verdict != launched {
 		s.addVerdict(&sh)
+	} else if isNew {
+		s.launches++
 	}
 	return sh, isNew, err
 }

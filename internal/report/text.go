@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -26,11 +27,15 @@ func (s *Summary) WriteText(w io.Writer) error {
 }
 
 func (r *result) headline() string {
+	var launches string
+	if r.Launches > 0 {
+		launches = fmt.Sprintf("%s launched; what those hit is the game's to log.\n", counted(r.Launches, "projectile"))
+	}
 	if r.Shots == 0 {
-		return "No shots with a verdict.\n"
+		return cmp.Or(launches, "No shots with a verdict.\n")
 	}
 	return fmt.Sprintf("%s: %s hit, %s missed, %s refused\n",
-		counted(r.Shots, "shot"), share(r.Hits, r.Shots), share(r.Misses, r.Shots), share(r.Refused, r.Shots))
+		counted(r.Shots, "shot"), share(r.Hits, r.Shots), share(r.Misses, r.Shots), share(r.Refused, r.Shots)) + launches
 }
 
 func (r *result) shooterTable() string {

@@ -55,7 +55,7 @@ var misbehaviours = []misbehaviour{
 		return r.connect(deaf, (*rogueConn).sayHello)
 	}},
 	{"no hello", "no_hello", func(r *rogue) error { return r.connect(nil, func(*rogueConn) error { return nil }) }},
-	{"too many handshakes", "rejected: handshakes", func(r *rogue) error {
+	{"too many handshakes", "rejected: too_many_handshakes", func(r *rogue) error {
 		return r.crowd(func(*rogueConn) error { return nil })
 	}},
 	// Each of these also holds as much memory as a client can.

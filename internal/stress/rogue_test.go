@@ -23,7 +23,7 @@ func TestEachMisbehaviourIsStoppedWithAReasonWhileABotPlaysOn(t *testing.T) {
 		var network virtualnet.Network
 		near, records := netsim.Profile{Delay: 5 * time.Millisecond}, newLedger()
 		log, options := eventlog.New(records.writer()), arena.Options{NPCs: 6}
-		server, err := transport.Listen(options.Game, transport.ServerConfig{
+		server, err := transport.Listen(options.RoomGame, transport.ServerConfig{
 			Conn: network.Listen("127.0.0.1:4433", netsim.Profile{}), Log: log.Logger,
 			Match: netcode.ServerConfig{Level: options.Level()}, Limits: transport.Limits{PerAddress: 3, Handshakes: 64},
 		})

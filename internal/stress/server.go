@@ -35,7 +35,7 @@ func (serveCommand) Run(ctx context.Context) error {
 	}
 	defer finish()
 	options := arena.Options{NPCs: 6}
-	server, err := transport.Listen(options.Game, transport.ServerConfig{
+	server, err := transport.Listen(options.RoomGame, transport.ServerConfig{
 		Listen: "127.0.0.1:0", Log: log.Logger, Match: netcode.ServerConfig{Level: options.Level()},
 	})
 	if err != nil {

@@ -32,7 +32,7 @@ func TestArenaStepVectors(t *testing.T) {
 		}
 		game.Rules = func(w *world) {
 			if w.Tick()%10 == 0 {
-				w.Spawn(game.Weapons[arena.Launcher].Launch(geom.Vec3{Z: 1.5}, Point(&r, 1).Unit()))
+				w.Spawn(game.Weapons[arena.Launcher].Launch(nil, geom.Vec3{Z: 1.5}, Point(&r, 1).Unit()))
 			}
 		}
 		// The state is read before it is rounded, which would hide nearly every difference.

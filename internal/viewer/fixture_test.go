@@ -80,7 +80,7 @@ func startMatch(t *testing.T, link, name string) *match {
 func (m *match) serve(t *testing.T, address string) {
 	t.Helper()
 	// Everyone starts at one spot with a clear view of the runner.
-	game := func() netcode.Game[arena.State, arena.Input] {
+	game := func(string) netcode.Game[arena.State, arena.Input] {
 		game := arena.Options{NPCs: 1}.Game()
 		join := game.Join
 		game.Join = func(w *netcode.World[arena.State], p netcode.Player) arena.State {

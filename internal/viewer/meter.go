@@ -26,7 +26,7 @@ type sample struct {
 	Corrections float64 `json:"corrections"` // a second
 }
 
-// meter turns one connection's running totals into recent rates.
+// meter turns a client's running totals into recent rates.
 type meter struct{ readings []reading }
 
 type reading struct {

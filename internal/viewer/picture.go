@@ -59,7 +59,7 @@ func (p *player) note(f *frame) {
 	for _, notice := range f.Notices {
 		p.tell(event{Notice: string(notice)})
 	}
-	if s, due := p.meter.read(time.Now(), p.client.Client.Stats()); due {
+	if s, due := p.meter.read(time.Now(), p.client.Stats()); due {
 		p.tell(event{Net: &s})
 	}
 }
@@ -91,7 +91,7 @@ func (p *player) send(f *frame) error {
 }
 
 func (p *player) setup() *setup {
-	s := &setup{Name: cli.Printable(p.client.Welcome().Name), Walls: shapesOf(p.client.Walls()), Links: []link{}}
+	s := &setup{Name: cli.Printable(p.client.Welcome().Tag), Walls: shapesOf(p.client.Walls()), Links: []link{}}
 	for _, w := range weapons {
 		s.Weapons = append(s.Weapons, weapon{w.Name, w.Cooldown.Milliseconds()})
 	}

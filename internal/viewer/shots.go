@@ -84,7 +84,7 @@ func (p *player) fire(f *frame, pointer geom.Vec3, weapon int) {
 		return
 	}
 	dir := aim(f, pointer, weapon).Unit()
-	number, err := f.Fire(weapon, dir)
+	number, err := f.ShootWith(weapon, dir)
 	if errors.Is(err, netcode.ErrBacklog) {
 		p.tell(event{Notice: "backlog"})
 	}

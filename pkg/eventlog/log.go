@@ -1,7 +1,7 @@
 // Package eventlog writes Hindsight's JSON-lines log with zap. docs/log.md lists the records.
 //
 // Make a [Log] with [New], give its Logger to a server or a client, and call [Log.Close] last.
-// Records are never sampled, and logging never waits for the output.
+// Records are never sampled, and logging never waits for the output; only Sync and Close do, for up to 3 s.
 package eventlog
 
 import (
@@ -29,6 +29,7 @@ type Log struct {
 	*zap.Logger
 
 	stop, done chan struct{}
+	syncs      chan chan struct{}
 	closing    sync.Once
 
 	// These belong to the goroutine that writes.
@@ -46,13 +47,13 @@ type Log struct {
 
 // New starts a log that writes to out.
 func New(out io.Writer) *Log {
-	l := &Log{out: out, stop: make(chan struct{}), done: make(chan struct{})}
+	l := &Log{out: out, stop: make(chan struct{}), done: make(chan struct{}), syncs: make(chan chan struct{})}
 	l.encoder = zapcore.NewJSONEncoder(zapcore.EncoderConfig{
 		TimeKey: "ts", LevelKey: "level", MessageKey: "msg",
 		EncodeLevel: zapcore.LowercaseLevelEncoder, EncodeDuration: zapcore.StringDurationEncoder,
 		EncodeTime: zapcore.TimeEncoderOfLayout("2006-01-02T15:04:05.000Z07:00"),
 	})
-	l.Logger = zap.New(zapcore.NewCore(l.encoder.Clone(), zapcore.AddSync((*sink)(l)), zap.InfoLevel))
+	l.Logger = zap.New(zapcore.NewCore(l.encoder.Clone(), (*sink)(l), zap.InfoLevel))
 	go l.run()
 	return l
 }
@@ -70,6 +71,24 @@ func (s *sink) Write(record []byte) (int, error) {
 	return len(record), nil
 }
 
+// Sync waits for what is buffered to be written. zap calls it for a fatal record too.
+func (s *sink) Sync() error {
+	synced, late := make(chan struct{}), time.After(closeWait)
+	for syncs := s.syncs; ; syncs = nil {
+		select {
+		case syncs <- synced:
+		case <-synced:
+			return nil
+		case <-s.done:
+			return nil
+		case <-late:
+			return errBlocked
+		}
+	}
+}
+
+var errBlocked = errors.New("the log's output is blocked, and its last records were not written")
+
 // Dropped returns how many records have been lost to an output that was blocked or failing.
 func (l *Log) Dropped() int {
 	l.mu.Lock()
@@ -83,7 +102,7 @@ func (l *Log) Close() error {
 	select {
 	case <-l.done:
 	case <-time.After(closeWait):
-		return errors.New("the log's output is blocked, and its last records were not written")
+		return errBlocked
 	}
 	if dropped := l.Dropped(); dropped > 0 {
 		return fmt.Errorf("%d log records were lost: %w", dropped, cmp.Or(l.err, errors.New("the output was too slow")))
@@ -97,7 +116,9 @@ func (l *Log) run() {
 	defer ticker.Stop()
 	var records []byte
 	for stopping := false; !stopping; {
+		var synced chan struct{}
 		select {
+		case synced = <-l.syncs:
 		case <-ticker.C:
 		case <-l.stop:
 			stopping = true
@@ -111,6 +132,9 @@ func (l *Log) run() {
 			l.mu.Unlock()
 		} else {
 			l.reportDropped()
+		}
+		if synced != nil {
+			close(synced)
 		}
 	}
 }

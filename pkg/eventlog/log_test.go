@@ -181,12 +181,24 @@ func TestAShotsRecordHasTheFieldsOfItsVerdict(t *testing.T) {
 		var out bytes.Buffer
 		log := New(&out)
 		var record netcode.ShotRecord
-		record.Player.Name, record.Number, record.Outcome = "a\"\n", 3, outcome
+		record.Player.Tag, record.Number, record.Outcome = "a\"\n", 3, outcome
 		record.Target, record.TargetPos = 7, geom.Vec3{X: 1.23456, Y: -0.00001}
 		Shot(log.Logger, &record)
 		_ = log.Close()
 		if line := out.String(); !json.Valid(out.Bytes()) || !strings.Contains(line, want.has) || strings.Contains(line, want.lacks) {
 			t.Errorf("%s: %s", outcome, line)
 		}
+	}
+}
+
+func TestSyncWritesWhatIsBufferedBeforeAndAfterClose(t *testing.T) {
+	var out bytes.Buffer
+	log := New(&out)
+	log.Info("first")
+	if err := log.Sync(); err != nil || !strings.Contains(out.String(), "first") {
+		t.Errorf("got %v and %q", err, out.String())
+	}
+	if err := errors.Join(log.Close(), log.Sync()); err != nil {
+		t.Error(err)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/hindsight/hindsight/pkg/geom"
 	"github.com/hindsight/hindsight/pkg/lagcomp"
 	"github.com/hindsight/hindsight/pkg/netcode"
+	"github.com/hindsight/hindsight/pkg/wire"
 )
 
 // How finely numbers are written, in parts of a unit.
@@ -35,8 +36,11 @@ func Vec3(key string, v geom.Vec3) zap.Field { return zap.Array(key, &vector{v, 
 // Millis is a field for a duration, in milliseconds.
 func Millis(key string, d time.Duration) zap.Field { return zap.Float64(key, millis(d)) }
 
-// Shapes is a field for a list of shapes.
-func Shapes(key string, list []lagcomp.Shape) zap.Field { return zap.Array(key, shapes(list)) }
+// Room writes the `room_opened` record, which a report takes the walls from.
+func Room(log *zap.Logger, terms wire.Terms, walls []lagcomp.Shape) {
+	log.Info("room_opened", zap.Int("tick_rate", int(time.Second/time.Duration(terms.Period))),
+		Millis("max_rewind_ms", terms.MaxRewind), zap.Array("walls", shapes(walls)))
+}
 
 func millis(d time.Duration) float64 { return round(float64(d)/float64(time.Millisecond), coarse) }
 
@@ -47,7 +51,7 @@ type shot netcode.ShotRecord
 
 // zap's JSON encoder returns no errors of its own, so those of AddArray are dropped.
 func (s *shot) MarshalLogObject(e zapcore.ObjectEncoder) error {
-	e.AddString("shooter", s.Player.Name)
+	e.AddString("shooter", s.Player.Tag)
 	e.AddUint32("shot", s.Number)
 	e.AddString("verdict", string(s.Outcome))
 	e.AddString("reason", string(s.Reason))
@@ -82,7 +86,7 @@ func (s *shot) marshalImpact(e zapcore.ObjectEncoder) {
 		return
 	}
 	e.AddUint64("target", uint64(s.Target))
-	name := s.TargetOwner.Name
+	name := s.TargetOwner.Tag
 	if name == "" {
 		name = "#" + strconv.FormatUint(uint64(s.Target), 10)
 	}
@@ -90,7 +94,7 @@ func (s *shot) marshalImpact(e zapcore.ObjectEncoder) {
 	_ = e.AddArray("target_pos", &vector{s.TargetPos, fine})
 	e.AddString("part", s.Part)
 	e.AddFloat64("miss_m", round(s.Gap, fine))
-	if s.Present {
+	if s.TargetExists {
 		_ = e.AddArray("present_pos", &vector{s.PresentPos, coarse})
 	}
 	if s.Reason == lagcomp.Blocked {

@@ -14,6 +14,9 @@ import (
 // starts afresh.
 const ResumeAfter = 2 * time.Second
 
+// ErrClosed says that a shot or a message was not sent, since the client has no connection.
+var ErrClosed = errors.New("the client is not connected")
+
 // maxWaiting bounds the effects and messages that wait for the next Update.
 const maxWaiting = 1 << 14
 
@@ -37,9 +40,6 @@ type ClientConfig struct {
 	// ManualPresent is for a display that shows frames late: call [Sight.Present] as it shows each.
 	// Otherwise a frame counts as shown when the next one is asked for.
 	ManualPresent bool
-	// OnPackets is called when a shot or a message has queued packets that should not wait for the
-	// next Update.
-	OnPackets func()
 }
 
 // ClientStats is the state of a client's link, and counts of every way in which it has fallen short.
@@ -88,10 +88,12 @@ type Client[S, I any] struct {
 	messages        batch[Envelope]
 	notices         batch[Notice]
 
-	out     outgoing
-	encoder wire.Encoder
-	decoder wire.Decoder
-	input   I
+	out       outgoing
+	encoder   wire.Encoder
+	decoder   wire.Decoder
+	input     I
+	onPackets func()
+	closed    bool
 }
 
 // NewClient returns a client with its hello queued.
@@ -109,7 +111,7 @@ func NewClient[S, I any](now time.Duration, game Game[S, I], config ClientConfig
 		return nil, fmt.Errorf("client config: %w", err)
 	}
 	c.out.add(0, Ordered, hello)
-	c.timing.helloAt, c.view.Switches, c.frame.client = now, config.Switches, c
+	c.timing.helloAt, c.view.Switches, c.frame.client, c.frame.hitboxes = now, config.Switches, c, c.hitboxes
 	return c, nil
 }
 
@@ -124,6 +126,13 @@ func (c *Client[S, I]) SetSwitches(s wire.Switches) { c.config.Switches = s }
 
 // Packets returns what is to be sent. The packets are valid until the next call.
 func (c *Client[S, I]) Packets() []Packet { return c.out.take() }
+
+// OnPackets sets what to call when a shot or a message has queued packets that should not wait for
+// the next Update.
+func (c *Client[S, I]) OnPackets(flush func()) { c.onPackets = flush }
+
+// Close says that the connection has ended. Shots and messages then fail with [ErrClosed].
+func (c *Client[S, I]) Close() { c.closed = true }
 
 // Stats returns the figures so far.
 func (c *Client[S, I]) Stats() ClientStats {
@@ -176,7 +185,7 @@ func (c *Client[S, I]) receive(arrived time.Duration, packet []byte) error {
 func (c *Client[S, I]) join(arrived time.Duration, welcome wire.Welcome) {
 	c.welcome, c.terms, c.now = welcome, &c.welcome.Terms, max(c.now, arrived)
 	c.caster = lagcomp.Caster{Walls: c.rules.walls(welcome.Level), Reach: c.rules.Reach}
-	c.scene = pose.NewScene(c.rules.state, c.rules.layout, *c.terms, c.rules.Hitboxes)
+	c.scene = pose.NewScene(c.rules.state, c.rules.layout, *c.terms, nil)
 	c.mirror.init(c.terms)
 	c.timing.init(arrived, &c.welcome, &c.config)
 	c.uplink.init(c.terms, c.rules.input.Width(), len(c.rules.Weapons), welcome.LastShot)
@@ -239,6 +248,9 @@ func (c *Client[S, I]) mailbox() mailbox {
 		if c.terms == nil {
 			return errors.New("the client has not joined yet")
 		}
+		if c.closed {
+			return ErrClosed
+		}
 		if c.out.full() {
 			return ErrBacklog
 		}
@@ -254,7 +266,7 @@ func (c *Client[S, I]) queue(delivery Delivery, packet []byte) {
 }
 
 func (c *Client[S, I]) hurry() {
-	if c.config.OnPackets != nil {
-		c.config.OnPackets()
+	if c.onPackets != nil {
+		c.onPackets()
 	}
 }

@@ -244,7 +244,9 @@ func (p *predictor[S, I]) control(wire.PlayerID, *Entity[S]) {}
 
 func (p *predictor[S, I]) recall(wire.ID, wire.Instant) (none S, ok bool) { return none, false }
 
-func (p *predictor[S, I]) outbox(wire.PlayerID) Outbox { return nowhere{} }
+func (p *predictor[S, I]) outbox(wire.PlayerID, bool) Outbox { return nowhere{} }
+
+func (p *predictor[S, I]) roster() []*player { return nil }
 
 type nowhere struct{}
 

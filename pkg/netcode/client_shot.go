@@ -13,7 +13,7 @@ import (
 // Reasons why a shot is not fired. Nothing is sent, and no verdict follows.
 var (
 	ErrNotAlive = errors.New("the player has no living avatar in this frame")
-	ErrCooldown = errors.New("the weapon is cooling down")
+	ErrNotReady = errors.New("the weapon is cooling down, or the game says that it is not ready")
 )
 
 // shotRoom is the part of a datagram that shots may fill; the rest is for inputs.
@@ -34,13 +34,13 @@ type shooter interface {
 	present(view *wire.View)
 }
 
-// Shoot fires the game's first weapon; see [Sight.Fire].
-func (s *Sight) Shoot(dir geom.Vec3) (shot uint32, err error) { return s.Fire(0, dir) }
+// Shoot fires the game's first weapon; see [Sight.ShootWith].
+func (s *Sight) Shoot(dir geom.Vec3) (shot uint32, err error) { return s.ShootWith(0, dir) }
 
-// Fire fires one of [Game.Weapons] from the muzzle in a direction. The server judges the shot
+// ShootWith fires one of [Game.Weapons] from the muzzle in a direction. The server judges the shot
 // against exactly this frame, and one [Verdict] with the returned number follows, unless the
 // connection is lost first.
-func (s *Sight) Fire(weapon int, dir geom.Vec3) (shot uint32, err error) {
+func (s *Sight) ShootWith(weapon int, dir geom.Vec3) (shot uint32, err error) {
 	if !s.alive {
 		return 0, ErrNotAlive
 	}
@@ -78,8 +78,14 @@ func (c *Client[S, I]) fire(sight *Sight, weapon int, dir geom.Vec3) (uint32, er
 	if dir = dir.Unit(); !(math.Abs(dir.Len()-1) < 1e-6) {
 		return 0, errors.New("a shot needs a direction that is finite and not zero")
 	}
-	if sight.view.Own < u.readyAt[weapon] {
-		return 0, ErrCooldown
+	self := c.frame.Self
+	switch ready := c.rules.Weapons[weapon].Ready; {
+	case c.closed:
+		return 0, ErrClosed
+	case self == nil:
+		return 0, ErrNotAlive
+	case sight.view.Own < u.readyAt[weapon], ready != nil && !ready(&self.State):
+		return 0, ErrNotReady
 	}
 	dir = asSent(dir)
 	shot := wire.Shot{Number: u.lastShot + 1, Weapon: weapon, View: sight.view, Origin: sight.Muzzle, Dir: dir}
@@ -93,7 +99,7 @@ func (c *Client[S, I]) fire(sight *Sight, weapon int, dir geom.Vec3) (uint32, er
 	c.stats.OpenShots++
 
 	if launch := c.rules.Weapons[weapon].Launch; launch != nil {
-		c.predictor.launch(wire.LaunchedID(c.welcome.Player, shot.Number), sight.view.Own, launch(shot.Origin, dir.Unit()))
+		c.predictor.launch(wire.LaunchedID(c.welcome.Player, shot.Number), sight.view.Own, launch(&self.State, shot.Origin, dir.Unit()))
 		c.drawPredicted()
 	}
 	c.present(&sight.view)

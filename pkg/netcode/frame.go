@@ -84,10 +84,18 @@ func (f *frameTargets[S]) Len() int                 { return len(f.Entities) }
 func (f *frameTargets[S]) Position(i int) geom.Vec3 { return f.Entities[i].Position }
 
 func (f *frameTargets[S]) Shapes(i int, shapes []lagcomp.Shape) []lagcomp.Shape {
-	if f.hitboxes == nil {
-		return shapes
-	}
 	return f.hitboxes(&f.Entities[i].State, shapes)
+}
+
+// hitboxes is for Trace. Someone who only watches has no weapon to pass through anything.
+func (c *Client[S, I]) hitboxes(target *S, shapes []lagcomp.Shape) []lagcomp.Shape {
+	switch {
+	case c.frame.Self != nil:
+		return c.rules.shapes(0, &c.frame.Self.State, target, shapes)
+	case c.rules.Hitboxes != nil:
+		return c.rules.Hitboxes(target, shapes)
+	}
+	return shapes
 }
 
 // Newest visits the entities as the newest snapshot has them, with no interpolation or prediction.
@@ -114,7 +122,7 @@ func (c *Client[S, I]) draw(before *wire.View) {
 	f, view := &c.frame, &c.view
 	c.ease(before)
 	c.scene.Draw(c.mirror.ring, view)
-	f.Time, f.hitboxes, f.caster = c.terms.Period.Duration(view.At), c.rules.Hitboxes, &c.caster
+	f.Time, f.caster = c.terms.Period.Duration(view.At), &c.caster
 	f.reach = c.rules.Weapons[0].Range
 	f.Entities = slices.Grow(f.Entities[:0], len(c.scene.Bodies))[:len(c.scene.Bodies)]
 	for i := range c.scene.Bodies {

@@ -56,7 +56,7 @@ func FuzzServerReceive(f *testing.F) {
 		}
 		script.Run(toygame.ScriptLength + fuzzAftermath)
 		stats := honest.Stats()
-		if stats.BadPackets > 0 || stats.Restarts > 0 || stats.Loss > 0 || judged[netcode.Player{ID: honest.Welcome().Player, Name: "ada"}] == 0 {
+		if stats.BadPackets > 0 || stats.Restarts > 0 || stats.Loss > 0 || judged[netcode.Player{ID: honest.Welcome().Player, Name: "ada", Tag: honest.Welcome().Tag}] == 0 {
 			t.Errorf("the honest player suffered: %+v, with shots judged %v", stats, judged)
 		}
 		script.Leave(script.Player)

@@ -37,7 +37,7 @@ type Game[S, I any] struct {
 	Muzzle func(s *S) geom.Vec3
 	// Alive says whether an entity can shoot and be hurt. The default is always.
 	Alive func(s *S) bool
-	// Weapons lists what [Sight.Fire] chooses from. The default is one with a zero [Weapon].
+	// Weapons lists what [Sight.ShootWith] chooses from. The default is one with a zero [Weapon].
 	Weapons []Weapon[S]
 
 	// The rest run on the server only.
@@ -64,7 +64,7 @@ type Game[S, I any] struct {
 	// again at a tenth further. Zero sends everything.
 	ViewRadius float64
 	// Visible can hide an entity that is in range. The viewer is nil for a player with no avatar.
-	Visible func(viewer, e *Entity[S]) bool
+	Visible func(w *World[S], viewer, e *Entity[S]) bool
 }
 
 // Weapon is one way of shooting.
@@ -72,18 +72,22 @@ type Weapon[S any] struct {
 	Name     string
 	Range    float64       // in metres; zero means 1000
 	Cooldown time.Duration // the least time between two of its shots
-	// Ready can refuse a shot for want of ammunition, say. It is asked of the shooter's state when
-	// it fired and, if it is still alive, of its present state.
+	// Ready can refuse a shot for want of ammunition, say. The client asks it of the avatar as drawn.
+	// The server asks it of the state at firing and, if the shooter is still alive, of its present state.
 	Ready func(shooter *S) bool
+	// Passes lets the ray through a target, such as a teammate, as if it were not there.
+	Passes func(shooter, target *S) bool
 	// Launch makes the weapon spawn an entity instead of casting a ray. The shooter sees it at once,
-	// and every client predicts its flight with Step.
-	Launch func(origin, dir geom.Vec3) S
+	// and every client predicts its flight with Step. What it hits is for Step or Rules to find.
+	Launch func(shooter *S, origin, dir geom.Vec3) S
 }
 
 // Player is someone in a match.
 type Player struct {
 	ID   wire.PlayerID
-	Name string
+	Name string // as they asked or were admitted; it may be empty, or another player's too
+	Tag  string // what the logs call them, which is unique: "ada-4"
+	Data string // what admitted them had to say, such as an account or a team; no client is told
 }
 
 const (
@@ -156,6 +160,14 @@ func (r *rules[S, I]) muzzle(s *S, position geom.Vec3) geom.Vec3 {
 		return position
 	}
 	return r.Muzzle(s)
+}
+
+// shapes appends the hitboxes of a target that a weapon's ray can meet.
+func (r *rules[S, I]) shapes(weapon int, shooter, target *S, shapes []lagcomp.Shape) []lagcomp.Shape {
+	if passes := r.Weapons[weapon].Passes; r.Hitboxes == nil || passes != nil && passes(shooter, target) {
+		return shapes
+	}
+	return r.Hitboxes(target, shapes)
 }
 
 func (r *rules[S, I]) walls(level string) []lagcomp.Shape {

@@ -230,7 +230,7 @@ func TestALaunchIsDrawnAtOnceFromTheMuzzleAndOnlyOnce(t *testing.T) {
 	other.OnFrame, others = watch(boltSpeed / 60 * 1.2)
 	for range 1000 {
 		r.once(p, func(f *frame) {
-			shot, err := f.Fire(launcher, vec{X: 1, Y: 2})
+			shot, err := f.ShootWith(launcher, vec{X: 1, Y: 2})
 			if drawn := find(f, wire.LaunchedID(p.Welcome().Player, shot)); err != nil || drawn == nil || drawn.Position.Dist(f.Muzzle) > 0.002 {
 				t.Fatalf("in the frame it was fired the bolt is %+v (%v)", drawn, err)
 			}
@@ -246,27 +246,28 @@ func TestALaunchIsDrawnAtOnceFromTheMuzzleAndOnlyOnce(t *testing.T) {
 
 func TestALaunchThatTheServerRefusesOrNeverHearsOfGoesAway(t *testing.T) {
 	g := ballGame()
-	g.Weapons[launcher].Launch = func(origin, _ vec) ball { return ball{Pos: origin} }
+	g.Weapons[launcher].Launch = func(_ *ball, origin, _ vec) ball { return ball{Pos: origin} }
 	r := newRig(t, g, netcode.ServerConfig{})
 	p := r.join(roundTrip(100 * ms))
 	var notices []netcode.Notice
 	var drawn int
 	p.OnFrame = func(f *frame) { notices, drawn = append(notices, f.Notices...), len(f.Entities) }
 	fire := func() {
-		r.once(p, func(f *frame) { _, _ = f.Fire(launcher, vec{X: 1}) })
+		r.once(p, func(f *frame) { _, _ = f.ShootWith(launcher, vec{X: 1}) })
 		if r.Run(tick); drawn != 2 {
 			t.Fatal("the launch was not predicted")
 		}
 	}
 
-	r.avatar(p).State.Ammo = 0
-	r.Run(2 * tick)
+	r.avatar(p).State.Ammo = 0 // the client has yet to hear
 	fire()
 	if r.Run(300 * ms); drawn != 1 {
 		t.Error("the refused launch is still drawn")
 	}
 	r.expect(lagcomp.WeaponNotReady)
 
+	r.avatar(p).State.Ammo = 1
+	r.Run(time.Second)
 	p.Up.Tamper = func(time.Duration, []byte) []byte { return nil }
 	fire()
 	if r.Run(2100 * ms); drawn != 1 || !slices.Contains(notices, netcode.SpawnTimedOut) {

@@ -7,9 +7,6 @@ import (
 	"github.com/hindsight/hindsight/pkg/wire"
 )
 
-// ErrBegun is why a match that takes no latecomers turns one away.
-var ErrBegun = errors.New("the match has begun without you; join another room")
-
 // Lobby makes a match wait for its players. The world runs meanwhile, as a warm-up. Clients learn
 // nothing of it unless the game puts it in an entity's state or a message.
 type Lobby[S any] struct {
@@ -45,14 +42,6 @@ func (w *World[S]) Begun() bool { return w.lobby.begun }
 // Reopen goes back to waiting, with nobody ready, as after a round. So does a match that everyone has left.
 func (w *World[S]) Reopen() { w.lobby = lobbyState{} }
 
-// Joinable returns [ErrBegun] if the match takes no newcomers now.
-func (s *Server[S, I]) Joinable() error {
-	if s.rules.Lobby.Closed && s.world.lobby.begun {
-		return ErrBegun
-	}
-	return nil
-}
-
 // addLobby puts the lobby's work around the game's Rules and Leave.
 func (r *rules[S, I]) addLobby() error {
 	lobby, rules, leave := r.Lobby, r.Rules, r.Leave
@@ -60,7 +49,7 @@ func (r *rules[S, I]) addLobby() error {
 		return errors.New("game: Lobby.MinPlayers must not be negative, and a Closed lobby needs at least 1")
 	}
 	r.Rules = func(w *World[S]) {
-		players := w.host.(*Server[S, I]).players
+		players := w.host.roster()
 		if !w.lobby.begun && (lobby.MinPlayers == 0 ||
 			len(players) >= lobby.MinPlayers && !slices.ContainsFunc(players, func(p *player) bool { return !w.Ready(p.ID) })) {
 			if w.lobby.begun = true; lobby.Begin != nil {
@@ -75,7 +64,7 @@ func (r *rules[S, I]) addLobby() error {
 		if leave != nil {
 			leave(w, p)
 		}
-		if w.SetReady(p.ID, false); lobby.MinPlayers > 0 && len(w.host.(*Server[S, I]).players) == 1 {
+		if w.SetReady(p.ID, false); lobby.MinPlayers > 0 && len(w.host.roster()) == 1 {
 			w.Reopen()
 		}
 	}

@@ -48,7 +48,7 @@ func TestMessagesKeepTheirPromisesBothWays(t *testing.T) {
 	}
 	for n := range count {
 		for _, kind := range notes {
-			for _, to := range []netcode.Outbox{p.Client, r.Server.World().To(netcode.Everyone)} {
+			for _, to := range []netcode.Outbox{p.Client, r.Server.World().ToAll()} {
 				if err := kind.Send(to, note{N: n}); err != nil {
 					t.Fatal(err)
 				}

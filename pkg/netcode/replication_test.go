@@ -178,7 +178,7 @@ func TestALateJoinerGetsAWorldAtRestForNextToNothing(t *testing.T) {
 func TestInterestHasHysteresisAndGivesNothingAway(t *testing.T) {
 	g := ballGame()
 	g.ViewRadius = 20
-	g.Visible = func(_, e *entity) bool { return !e.State.Solid }
+	g.Visible = func(_ *world, _, e *entity) bool { return !e.State.Solid }
 	r := newRig(t, g, netcode.ServerConfig{})
 	const y = -10
 	edge, score := r.spawn(ball{Pos: vec{X: 20.5, Y: y}}), r.spawn(ball{Pos: vec{X: 900}})
@@ -329,7 +329,7 @@ func TestABadPacketChangesNothingAndIsCounted(t *testing.T) {
 
 func TestAnotherGameOrAFullMatchIsTurnedAway(t *testing.T) {
 	r := newRig(t, ballGame(), netcode.ServerConfig{MaxPlayers: 1})
-	if _, err := r.Server.Join(0, wire.Hello{Schema: 1}); !errors.Is(err, netcode.ErrSchema) {
+	if _, err := r.Server.Join(0, wire.Hello{Schema: 1}, netcode.Player{}); !errors.Is(err, netcode.ErrSchema) {
 		t.Errorf("another schema: %v", err)
 	}
 	if first, second := r.join(roundTrip(0)), r.join(roundTrip(0)); first.Err != nil || !errors.Is(second.Err, netcode.ErrFull) {

@@ -99,7 +99,7 @@ func ballGame() game {
 			gun: {},
 			launcher: {
 				Ready:  func(s *ball) bool { return s.Ammo > 0 },
-				Launch: func(origin, dir vec) ball { return ball{Pos: origin, Vel: dir.Scale(boltSpeed), Fuel: 20} },
+				Launch: func(_ *ball, origin, dir vec) ball { return ball{Pos: origin, Vel: dir.Scale(boltSpeed), Fuel: 20} },
 			},
 			slowGun: {Cooldown: time.Second},
 		},

@@ -18,6 +18,7 @@ import (
 var (
 	ErrSchema = errors.New("the client was built from another version of the game: its fields, weapons or messages differ from the server's")
 	ErrFull   = errors.New("the match is full; try again later or join another room")
+	ErrBegun  = errors.New("the match has begun without you; join another room")
 )
 
 // Server is the authority on one match. Its time is a duration since any fixed moment, and tick n
@@ -98,19 +99,35 @@ func (s *Server[S, I]) Shots() []ShotRecord {
 	return s.judge.records.take()
 }
 
-// Join adds a player under hello.Name and queues the welcome, which hands back hello.Resume.
-func (s *Server[S, I]) Join(now time.Duration, hello wire.Hello) (wire.PlayerID, error) {
+// Kick is the game's wish to be rid of a player; see [World.Kick].
+type Kick struct {
+	Player wire.PlayerID
+	Reason string
+}
+
+// Kicks returns the players whom the game has kicked since the last call, valid until the next.
+// End each one's connection, and call [Server.Leave].
+func (s *Server[S, I]) Kicks() []Kick { return s.world.kicks.take() }
+
+// Join adds a player and queues the welcome, which hands back hello.Resume. The caller says who they
+// are, but for the ID. An empty Name is the hello's, and an empty Tag is the name and the id.
+func (s *Server[S, I]) Join(now time.Duration, hello wire.Hello, who Player) (wire.PlayerID, error) {
 	if hello.Schema != s.rules.hash {
 		return 0, ErrSchema
 	}
 	if len(s.players) >= s.config.MaxPlayers {
 		return 0, ErrFull
 	}
-	if err := s.Joinable(); err != nil {
-		return 0, err
+	if s.rules.Lobby.Closed && s.world.lobby.begun {
+		return 0, ErrBegun
+	}
+	if len(who.Name) > wire.MaxName || len(who.Tag) > 2*wire.MaxName {
+		return 0, fmt.Errorf("a player's name may have %d bytes, and their tag %d", wire.MaxName, 2*wire.MaxName)
 	}
 	s.lastPlayer++
-	p := &player{Player: Player{s.lastPlayer, hello.Name}, readyAt: make([]wire.Instant, len(s.rules.Weapons))}
+	who.ID, who.Name = s.lastPlayer, cmp.Or(who.Name, hello.Name)
+	who.Tag = cmp.Or(who.Tag, fmt.Sprintf("%s-%d", cmp.Or(who.Name, "player"), who.ID))
+	p := &player{Player: who, readyAt: make([]wire.Instant, len(s.rules.Weapons))}
 	s.players = append(s.players, p)
 	s.welcome(now, p, &hello)
 	if s.rules.Join != nil {
@@ -123,7 +140,7 @@ func (s *Server[S, I]) Join(now time.Duration, hello wire.Hello) (wire.PlayerID,
 // The caller decides who may do that.
 func (s *Server[S, I]) Rejoin(now time.Duration, id wire.PlayerID, hello wire.Hello) error {
 	p := s.player(id)
-	if p == nil {
+	if p == nil || p.kicked {
 		return fmt.Errorf("player %d is not in the match", id)
 	}
 	if hello.Schema != s.rules.hash {
@@ -140,7 +157,7 @@ func (s *Server[S, I]) Rejoin(now time.Duration, id wire.PlayerID, hello wire.He
 func (s *Server[S, I]) welcome(now time.Duration, p *player, hello *wire.Hello) {
 	p.link = newLink(now, &s.terms, s.terms.InputDelay(hello.InputDelay), s.rules.input.Width())
 	s.out.add(p.ID, Ordered, s.encoder.Welcome(&wire.Welcome{
-		Player: p.ID, Name: p.Name, Level: s.config.Level, Resume: hello.Resume,
+		Player: p.ID, Tag: p.Tag, Level: s.config.Level, Resume: hello.Resume,
 		Now: s.terms.Period.Instant(now), LastShot: p.lastShot, Terms: s.terms,
 	}))
 }
@@ -192,6 +209,8 @@ var errOutOfPlace = errors.New("the packet is of no kind that is expected here")
 
 func (s *Server[S, I]) receive(now time.Duration, p *player, packet []byte) error {
 	switch kind := wire.KindOf(packet); {
+	case p != nil && p.kicked:
+		return nil
 	case p != nil && kind == wire.KindInput:
 		if err := s.decoder.Input(packet, &s.packet); err != nil {
 			return err
@@ -236,10 +255,12 @@ func (s *Server[S, I]) Advance(now time.Duration) {
 	}
 }
 
-func (s *Server[S, I]) player(id wire.PlayerID) *player {
-	at, found := slices.BinarySearchFunc(s.players, id, func(p *player, id wire.PlayerID) int { return cmp.Compare(p.ID, id) })
+func (s *Server[S, I]) player(id wire.PlayerID) *player { return findPlayer(s.players, id) }
+
+func findPlayer(players []*player, id wire.PlayerID) *player {
+	at, found := slices.BinarySearchFunc(players, id, func(p *player, id wire.PlayerID) int { return cmp.Compare(p.ID, id) })
 	if !found {
 		return nil
 	}
-	return s.players[at]
+	return players[at]
 }

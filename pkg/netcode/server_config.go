@@ -28,6 +28,8 @@ type ServerConfig struct {
 	History     time.Duration // at least this much is kept for [World.Past]: MaxRewind
 	DriftLimit  float64       // metres between a struck target and where no loss would have drawn it: 2
 	MuzzleLimit float64       // metres between a shot's muzzle and the server's: 1
+
+	_ [0]func() // so that fields can be added: no == and no unkeyed literals
 }
 
 // Validate returns what is wrong with the config, as [NewServer] would.

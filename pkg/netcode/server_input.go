@@ -21,6 +21,7 @@ const (
 type player struct {
 	Player
 	avatar   wire.ID
+	kicked   bool
 	lastShot uint32
 	readyAt  []wire.Instant // by weapon
 	link

@@ -80,7 +80,7 @@ func (r *replicator[S, I]) retrack(p *player, base *delta.Table) {
 			continue
 		}
 		if visible != nil {
-			if e := s.recorded[at]; e != viewer && !e.Global && !visible(viewer, e) {
+			if e := s.recorded[at]; e != viewer && !e.Global && !visible(&s.world, viewer, e) {
 				continue
 			}
 		}

@@ -35,16 +35,20 @@ type judge[S, I any] struct {
 	claim   *claim
 	shooter wire.ID
 	shot    Shot[S]
-	state   S
+	state   S // the shooter's, as it fired
 	scratch []lagcomp.Shape
 }
 
 func (j *judge[S, I]) init(s *Server[S, I]) {
 	j.Server, j.caster = s, lagcomp.Caster{Walls: s.world.walls, Reach: s.rules.Reach}
 	for _, scene := range []**pose.Scene[S]{&j.seen, &j.other, &j.present} {
-		*scene = pose.NewScene(s.rules.state, s.rules.layout, s.terms, s.rules.Hitboxes)
+		*scene = pose.NewScene(s.rules.state, s.rules.layout, s.terms, j.hitboxes)
 	}
 	j.shot.seen = j.rewound
+}
+
+func (j *judge[S, I]) hitboxes(target *S, shapes []lagcomp.Shape) []lagcomp.Shape {
+	return j.rules.shapes(j.claim.Weapon, &j.state, target, shapes)
 }
 
 func (j *judge[S, I]) enqueue(p *player, shot *wire.Shot, refusal lagcomp.Reason) {
@@ -188,7 +192,7 @@ func (j *judge[S, I]) fire(record *ShotRecord) {
 		Ray: lagcomp.Ray{Origin: c.Origin, Dir: c.Dir, Range: weapon.Range},
 	}
 	if weapon.Launch != nil {
-		j.shot.Launched = j.launch(c.player.ID, &c.Shot)
+		j.shot.Launched = j.launch(c.player.ID, &j.state, &c.Shot)
 		record.Outcome, record.Reason, record.Target = lagcomp.Launched, lagcomp.Spawned, j.shot.Launched.id
 	} else if !j.cast(record) {
 		return
@@ -239,7 +243,7 @@ func (j *judge[S, I]) describeTarget(record *ShotRecord, index int, struck geom.
 	if now < 0 {
 		return
 	}
-	record.Present, record.PresentPos = true, j.present.Position(now)
+	record.TargetExists, record.PresentPos = true, j.present.Position(now)
 	if record.Reason == lagcomp.Struck {
 		sight := lagcomp.Between(record.Origin, struck.Add(record.PresentPos.Sub(body.Position)))
 		record.BehindCover = j.caster.Covered(sight, j.present)

@@ -92,9 +92,9 @@ func (s *Server[S, I]) spawn(state S) *Entity[S] {
 }
 
 // launch spawns what a shot fired at an earlier tick, and steps it up to the present.
-func (s *Server[S, I]) launch(owner wire.PlayerID, shot *wire.Shot) *Entity[S] {
+func (s *Server[S, I]) launch(owner wire.PlayerID, shooter *S, shot *wire.Shot) *Entity[S] {
 	e := &Entity[S]{
-		State: s.rules.Weapons[shot.Weapon].Launch(shot.Origin, shot.Dir), Predicted: true,
+		State: s.rules.Weapons[shot.Weapon].Launch(shooter, shot.Origin, shot.Dir), Predicted: true,
 		id: wire.LaunchedID(owner, shot.Number), owner: owner,
 	}
 	s.world.insert(e)
@@ -154,12 +154,15 @@ func (s *Server[S, I]) recall(id wire.ID, at wire.Instant) (state S, ok bool) {
 	return state, ok
 }
 
+func (s *Server[S, I]) roster() []*player { return s.players }
+
 type addressee[S, I any] struct {
 	server *Server[S, I]
 	id     wire.PlayerID
+	all    bool
 }
 
-func (s *Server[S, I]) outbox(id wire.PlayerID) Outbox { return addressee[S, I]{s, id} }
+func (s *Server[S, I]) outbox(id wire.PlayerID, all bool) Outbox { return addressee[S, I]{s, id, all} }
 
 func (a addressee[S, I]) mailbox() mailbox {
 	s := a.server
@@ -167,11 +170,11 @@ func (a addressee[S, I]) mailbox() mailbox {
 		if s.out.full() {
 			return ErrBacklog
 		}
-		if a.id != Everyone && s.player(a.id) == nil {
+		if !a.all && s.player(a.id) == nil {
 			return fmt.Errorf("player %d is not in the match", a.id)
 		}
 		for _, p := range s.players {
-			if a.id == Everyone || a.id == p.ID {
+			if a.all || a.id == p.ID {
 				s.out.add(p.ID, delivery, packet)
 			}
 		}

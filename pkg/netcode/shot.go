@@ -63,9 +63,9 @@ type ShotRecord struct {
 	Damage      int
 	Cover       lagcomp.Shape // what stopped it, for the reason Blocked
 
-	Present     bool // the target still exists, at PresentPos
-	PresentPos  geom.Vec3
-	BehindCover bool // by now the point that was hit is out of the muzzle's sight
+	TargetExists bool // still, at PresentPos
+	PresentPos   geom.Vec3
+	BehindCover  bool // by now the point that was hit is out of the muzzle's sight
 
 	// What the same ray would have done with no rewind, and with a rewind to the true state at View.
 	PresentOutcome, TimestampOutcome lagcomp.Outcome

@@ -361,8 +361,8 @@ func TestCooldownIsKeptOnBothSides(t *testing.T) {
 	r := defaultRig(t)
 	p := r.join(roundTrip(50 * ms))
 	r.once(p, func(f *frame) {
-		_, first := f.Fire(slowGun, vec{X: 1})
-		if _, second := f.Fire(slowGun, vec{X: 1}); first != nil || !errors.Is(second, netcode.ErrCooldown) {
+		_, first := f.ShootWith(slowGun, vec{X: 1})
+		if _, second := f.ShootWith(slowGun, vec{X: 1}); first != nil || !errors.Is(second, netcode.ErrNotReady) {
 			t.Errorf("two shots at once gave %v and %v", first, second)
 		}
 	})
@@ -389,7 +389,7 @@ func TestAShotStillWaitingWhenItsShooterLeavesHasARecord(t *testing.T) {
 
 func TestTheDriftLimitHoldsForAVictimWhoHasLeftTheView(t *testing.T) {
 	g := ballGame()
-	g.Visible = func(_, e *entity) bool { return e.State.Pos.X < 0.1 }
+	g.Visible = func(_ *world, _, e *entity) bool { return e.State.Pos.X < 0.1 }
 	r := newRig(t, g, netcode.ServerConfig{})
 	target := r.spawn(ball{Life: 1})
 	p := r.join(roundTrip(50 * ms))

@@ -52,6 +52,7 @@ type World[S any] struct {
 	stepping *Entity[S]
 	host     host[S]
 	lobby    lobbyState
+	kicks    batch[Kick]
 }
 
 // host is the side that a world lives on.
@@ -61,7 +62,8 @@ type host[S any] interface {
 	control(p wire.PlayerID, e *Entity[S])
 	avatar(p wire.PlayerID) *Entity[S]
 	recall(id wire.ID, at wire.Instant) (S, bool)
-	outbox(p wire.PlayerID) Outbox
+	outbox(p wire.PlayerID, all bool) Outbox
+	roster() []*player
 }
 
 // Tick returns the tick being made. After the server has stalled, numbers may be skipped.
@@ -130,12 +132,39 @@ func (w *World[S]) Effect(state S) { w.host.effect(state, w.stepping) }
 // On a client it has no effect.
 func (w *World[S]) Control(p wire.PlayerID, e *Entity[S]) { w.host.control(p, e) }
 
-// To returns the way to send a player a message, or with [Everyone] all of them.
-// On a client what is sent there is dropped.
-func (w *World[S]) To(p wire.PlayerID) Outbox { return w.host.outbox(p) }
+// To returns the way to send a player a message. On a client what is sent there is dropped.
+func (w *World[S]) To(p wire.PlayerID) Outbox { return w.host.outbox(p, false) }
 
-// Everyone stands for all players in [World.To].
-const Everyone wire.PlayerID = 0
+// ToAll is [World.To] for every player.
+func (w *World[S]) ToAll() Outbox { return w.host.outbox(0, true) }
+
+// Players visits those in the match, in order of id. On a client there are none.
+func (w *World[S]) Players() iter.Seq[Player] {
+	return func(yield func(Player) bool) {
+		for _, p := range w.host.roster() {
+			if !yield(p.Player) {
+				return
+			}
+		}
+	}
+}
+
+// Player returns someone in the match. On a client it fails.
+func (w *World[S]) Player(id wire.PlayerID) (Player, bool) {
+	if p := findPlayer(w.host.roster(), id); p != nil {
+		return p.Player, true
+	}
+	return Player{}, false
+}
+
+// Kick has a player disconnected and told the reason. They leave within about a second, once they have
+// the messages sent before. On a client it has no effect.
+func (w *World[S]) Kick(id wire.PlayerID, reason string) {
+	if p := findPlayer(w.host.roster(), id); p != nil && !p.kicked {
+		p.kicked = true
+		w.kicks.add(Kick{id, reason})
+	}
+}
 
 func (w *World[S]) list(id wire.ID) *[]*Entity[S] {
 	if id < wire.LaunchedID(0, 0) {

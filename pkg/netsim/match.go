@@ -1,6 +1,7 @@
 package netsim
 
 import (
+	"errors"
 	"slices"
 	"time"
 
@@ -31,7 +32,8 @@ type Player[S, I any] struct {
 	FrameTime time.Duration           // a sixtieth of a second at first
 	Drift     float64                 // how much faster its clock runs than the server's
 	Up, Down  *Path
-	Err       error // why the server turned it away
+	Data      string // its [netcode.Player.Data], if set before it is in the match
+	Err       error  // why the server turned it away or kicked it
 
 	id        wire.PlayerID
 	clock     time.Duration
@@ -73,6 +75,7 @@ func (m *Match[S, I]) Join(profile Profile, config netcode.ClientConfig) (*Playe
 func (m *Match[S, I]) Leave(p *Player[S, I]) {
 	m.players = slices.DeleteFunc(m.players, func(other *Player[S, I]) bool { return other == p })
 	m.Server.Leave(p.id)
+	p.Close()
 }
 
 // Stall stops the server for a while, as a pause of its process would.
@@ -117,7 +120,7 @@ func (m *Match[S, I]) serve() {
 			var hello wire.Hello
 			err := new(wire.Decoder).Hello(packet, &hello)
 			if p.Err = err; err == nil {
-				p.id, p.Err = m.Server.Join(arrived, hello)
+				p.id, p.Err = m.Server.Join(arrived, hello, netcode.Player{Data: p.Data})
 			}
 		})
 	}
@@ -127,6 +130,12 @@ func (m *Match[S, I]) serve() {
 			if p.id == packet.To {
 				p.Down.send(m.Now, packet)
 			}
+		}
+	}
+	for _, kick := range m.Server.Kicks() {
+		if at := slices.IndexFunc(m.players, func(p *Player[S, I]) bool { return p.id == kick.Player }); at >= 0 {
+			m.players[at].Err = errors.New("kicked: " + kick.Reason)
+			m.Leave(m.players[at])
 		}
 	}
 	shots := m.Server.Shots()

@@ -104,7 +104,7 @@ func (p *propertyPlayer) act(f *propertyFrame) {
 	if r.IntN(10) == 0 {
 		shot.weapon, shot.impact.Outcome = toygame.Blowpipe, lagcomp.Launched
 	}
-	if number, err := f.Fire(shot.weapon, aim); err == nil {
+	if number, err := f.ShootWith(shot.weapon, aim); err == nil {
 		p.open[number] = shot
 	}
 }

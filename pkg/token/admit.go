@@ -1,6 +1,7 @@
 package token
 
 import (
+	"context"
 	"fmt"
 	"time"
 
@@ -8,9 +9,9 @@ import (
 )
 
 // Admit returns a hook for [transport.ServerConfig] that lets in only those with a good token, under
-// its name and into its room. See [Keys.Verify] for the audience.
-func (k Keys) Admit(audience string) func(*transport.Request) error {
-	return func(request *transport.Request) error {
+// its name, into its room and with its data. See [Keys.Verify] for the audience.
+func (k Keys) Admit(audience string) func(context.Context, *transport.Request) error {
+	return func(_ context.Context, request *transport.Request) error {
 		claims, err := k.Verify(request.Token, audience, time.Now())
 		if err != nil {
 			return err
@@ -18,7 +19,7 @@ func (k Keys) Admit(audience string) func(*transport.Request) error {
 		if request.Room != "" && request.Room != claims.Room {
 			return fmt.Errorf("the join token is for the room %q", claims.Room)
 		}
-		request.Name, request.Room = claims.Player, claims.Room
+		request.Name, request.Room, request.Data = claims.Player, claims.Room, claims.Data
 		return nil
 	}
 }

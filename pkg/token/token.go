@@ -35,6 +35,8 @@ var (
 // Claims is what a token says.
 type Claims struct {
 	Player, Room string
+	// Data is for the game, as a netcode.Player's. It is signed, but the player can read it.
+	Data string
 	// Audience ties the token to one of several servers that share a key. It may be empty.
 	Audience string
 	Expires  time.Time // rounded down to a second
@@ -43,6 +45,7 @@ type Claims struct {
 type payload struct {
 	jwt.RegisteredClaims
 	Room string `json:"room"`
+	Data string `json:"data,omitempty"`
 }
 
 func (c Claims) validate() error {
@@ -66,13 +69,13 @@ func (k Keys) Sign(c Claims) (string, error) {
 	if err := c.validate(); err != nil {
 		return "", err
 	}
-	p := payload{jwt.RegisteredClaims{Subject: c.Player, ExpiresAt: jwt.NewNumericDate(c.Expires)}, c.Room}
+	p := payload{jwt.RegisteredClaims{Subject: c.Player, ExpiresAt: jwt.NewNumericDate(c.Expires)}, c.Room, c.Data}
 	if c.Audience != "" {
 		p.Audience = jwt.ClaimStrings{c.Audience}
 	}
 	token, err := jwt.NewWithClaims(jwt.SigningMethodHS256, p).SignedString(k.secrets().Keys[0])
 	if len(token) > wire.MaxToken {
-		return "", fmt.Errorf("the audience makes the token longer than %d bytes", wire.MaxToken)
+		return "", fmt.Errorf("the data and the audience make the token longer than %d bytes", wire.MaxToken)
 	}
 	return token, err
 }
@@ -108,7 +111,7 @@ func (k Keys) Verify(token, audience string, now time.Time) (Claims, error) {
 	case (audience != "" || len(p.Audience) > 0) && !slices.Contains(p.Audience, audience):
 		return Claims{}, ErrOtherServer
 	}
-	claims := Claims{Player: p.Subject, Room: p.Room, Audience: audience, Expires: p.ExpiresAt.Time}
+	claims := Claims{Player: p.Subject, Room: p.Room, Data: p.Data, Audience: audience, Expires: p.ExpiresAt.Time}
 	if err := claims.validate(); err != nil {
 		return Claims{}, fmt.Errorf("%w: %w", ErrMalformed, err)
 	}

@@ -12,14 +12,20 @@ import (
 
 	"github.com/quic-go/quic-go"
 
+	"github.com/hindsight/hindsight/pkg/netcode"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
 
-// Request is a newcomer's wish to join. All but Addr is the client's own word.
+// Request is a newcomer's wish to join. Name, Room and Token are the client's own word.
 type Request struct {
 	Name, Room, Token string // each may be empty
 	Addr              net.Addr
+	// Data is for [ServerConfig.Admit] to set, and becomes the [netcode.Player]'s.
+	Data string
 }
+
+// admitTime is well within how long a client waits for its welcome.
+const admitTime = 5 * time.Second
 
 var errDraining = &rejection{Draining, "the server is stopping; join another, or try again later"}
 
@@ -32,7 +38,7 @@ func (s *Server[S, I]) beginHandshake(ctx context.Context, client *quic.ClientIn
 	}
 	context.AfterFunc(ctx, func() {
 		if err := context.Cause(ctx); !t.accepted.Load() && !errors.Is(err, quic.ErrTransportClosed) {
-			s.rejected(client.RemoteAddr, &rejection{NoHello, "the handshake failed: " + err.Error()})
+			s.rejected(client.RemoteAddr, &rejection{HandshakeFailed, "the handshake failed: " + err.Error()})
 		}
 	})
 	return context.WithValue(ctx, ticketKey{}, t), nil
@@ -52,9 +58,9 @@ func (s *Server[S, I]) serve(ctx context.Context, conn *quic.Conn) {
 			s.rejected(conn.RemoteAddr(), refused)
 		}
 		if g != nil {
-			g.refuse(refused.detail)
+			g.refuse(refused.told())
 		}
-		closeConn(conn, Rejected, refused.detail)
+		closeConn(conn, Rejected, refused.told())
 		spare()
 		return
 	}
@@ -68,7 +74,7 @@ func (s *Server[S, I]) serve(ctx context.Context, conn *quic.Conn) {
 func (s *Server[S, I]) greet(conn *quic.Conn, deadline time.Time) (*guest, *rejection) {
 	ctx, cancel := context.WithDeadline(conn.Context(), deadline)
 	defer cancel()
-	late := &rejection{NoHello, fmt.Sprintf("no hello came within %v", s.limits.HandshakeTime)}
+	late := &rejection{NoHello, fmt.Sprintf("no hello came within %v", s.limits.HandshakeTimeout)}
 	control, err := conn.AcceptStream(ctx)
 	if err != nil {
 		return nil, late
@@ -114,11 +120,11 @@ func (s *Server[S, I]) place(ctx context.Context, g *guest) *rejection {
 		}
 	}
 
-	request := Request{g.hello.Name, g.hello.Room, g.hello.Token, g.conn.RemoteAddr()}
+	request := Request{Name: g.hello.Name, Room: g.hello.Room, Token: g.hello.Token, Addr: g.conn.RemoteAddr()}
 	if s.draining.Load() {
 		return errDraining
 	}
-	if refused := s.admit(&request); refused != nil {
+	if refused := s.admit(g.conn.Context(), &request); refused != nil {
 		return refused
 	}
 	r, refused := s.reserve(ctx, g, &request)
@@ -132,13 +138,15 @@ func (s *Server[S, I]) place(ctx context.Context, g *guest) *rejection {
 }
 
 // admit asks the game's hook.
-func (s *Server[S, I]) admit(request *Request) *rejection {
+func (s *Server[S, I]) admit(ctx context.Context, request *Request) *rejection {
 	if s.config.Admit == nil {
 		return nil
 	}
+	ctx, cancel := context.WithTimeout(ctx, admitTime)
+	defer cancel()
 	token := request.Token
 	var err error
-	if crash := guard(func() { err = s.config.Admit(request) }); crash != nil {
+	if crash := guard(func() { err = s.config.Admit(ctx, request) }); crash != nil {
 		s.logPanic(s.log, crash, token)
 		err = errors.New("the server failed while checking who may join")
 	}
@@ -169,7 +177,7 @@ func (s *Server[S, I]) reserve(ctx context.Context, g *guest, request *Request) 
 	switch {
 	case s.draining.Load():
 		return nil, errDraining
-	case len(s.secrets) >= s.limits.Connections:
+	case len(s.secrets) >= s.limits.Players:
 		return nil, &rejection{ServerFull, fmt.Sprintf("the server is full, with %d players; try again later", len(s.secrets))}
 	case s.seatsFrom[from] >= s.limits.PerAddress:
 		return nil, &rejection{AddressFull, fmt.Sprintf("this address has its limit of %d players; close one of them", s.limits.PerAddress)}
@@ -180,7 +188,8 @@ func (s *Server[S, I]) reserve(ctx context.Context, g *guest, request *Request) 
 	r.expected++
 	// The number makes a name unique in the log, whatever was asked for.
 	s.joined++
-	g.claim = &seat{name: fmt.Sprintf("%s-%d", cmp.Or(request.Name, "player"), s.joined), secret: rand.Text(), from: from}
+	tag := fmt.Sprintf("%s-%d", cmp.Or(request.Name, "player"), s.joined)
+	g.claim = &seat{Player: netcode.Player{Name: request.Name, Tag: tag, Data: request.Data}, secret: rand.Text(), from: from}
 	s.secrets[g.claim.secret] = r
 	s.seatsFrom.add(from, 1)
 	return r, nil

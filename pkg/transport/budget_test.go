@@ -40,7 +40,7 @@ func TestACrowdOnAnAwfulLinkIsThinnedAndNotQueued(t *testing.T) {
 		judged := map[uint32]netcode.ShotRecord{}
 		l.alter = crowd
 		opened := time.Now()
-		l.start(ServerConfig{Observer: Observer{Shot: func(r *netcode.ShotRecord) {
+		l.start(ServerConfig{Observer: Observer{Shot: func(_ string, r *netcode.ShotRecord) {
 			mu.Lock()
 			defer mu.Unlock()
 			judged[r.Number] = *r
@@ -85,7 +85,7 @@ func TestACrowdOnAnAwfulLinkIsThinnedAndNotQueued(t *testing.T) {
 		worst, stats := queued[len(queued)*99/100], l.Stats()
 		l.Logf("99%% of %d snapshots queued for at most %v; %d of %d shots refused, %d hit a coasting target; %d updates put off; loss %.3f",
 			len(queued), worst, refused, len(judged), skipped, stats.DeferredEntities, p.Stats().Loss)
-		// QUIC's runs differ, and this one is short, so the bound on refusals leaves room for chance.
+		// QUIC's runs differ, and this one is short, so the bound on rejections leaves room for chance.
 		if worst >= 50*time.Millisecond || refused*10 > len(judged) || len(judged) < 1000 || skipped == 0 || stats.DeferredEntities == 0 || p.Stats().Loss < 0.05 {
 			l.Fail()
 		}

@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"net"
 	"os"
 	"sync"
 	"time"
 
+	"github.com/hindsight/hindsight/pkg/lagcomp"
 	"github.com/hindsight/hindsight/pkg/netcode"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
@@ -34,11 +36,10 @@ type ClientConfig struct {
 	Play netcode.ClientConfig
 }
 
-// Client is a [netcode.Client] with a connection, and is where messages are sent. Its packets are
-// carried for it, so leave Receive and Packets alone. A reconnect replaces the embedded client, so do
-// not keep that. It belongs to one goroutine at a time.
+// Client is one player's connection, and the [netcode.Client] that it feeds. It is a [netcode.Outbox],
+// so messages are sent to it. It belongs to one goroutine at a time.
 type Client[S, I any] struct {
-	*netcode.Client[S, I]
+	outbox
 	game   netcode.Game[S, I]
 	config ClientConfig
 	link   *link[S, I]
@@ -47,6 +48,8 @@ type Client[S, I any] struct {
 	failed  error               // why redialling was given up
 	earlier netcode.ClientStats // the counts of the connections before this one
 }
+
+type outbox = netcode.Outbox
 
 // link is one connection that has joined, and the state machine that it feeds.
 type link[S, I any] struct {
@@ -57,7 +60,7 @@ type link[S, I any] struct {
 	updatedAt time.Duration
 }
 
-// Dial connects and joins. A refusal is a [*DisconnectError] with the server's reason.
+// Dial connects and joins. A rejection is a [*DisconnectError] with the server's reason.
 func Dial[S, I any](ctx context.Context, game netcode.Game[S, I], config ClientConfig) (*Client[S, I], error) {
 	l, err := dialLink(ctx, game, config)
 	if err != nil {
@@ -66,15 +69,15 @@ func Dial[S, I any](ctx context.Context, game netcode.Game[S, I], config ClientC
 		}
 		return nil, err
 	}
-	return &Client[S, I]{Client: l.core, game: game, config: config, link: l}, nil
+	return &Client[S, I]{outbox: l.core, game: game, config: config, link: l}, nil
 }
 
 func dialLink[S, I any](ctx context.Context, game netcode.Game[S, I], config ClientConfig) (l *link[S, I], err error) {
 	l = &link[S, I]{}
-	config.Play.OnPackets = l.flush
 	if l.core, err = netcode.NewClient(0, game, config.Play); err != nil {
 		return nil, &ConfigError{err}
 	}
+	l.core.OnPackets(l.flush)
 	if l.line, err = connect(ctx, &config); err != nil {
 		return nil, err
 	}
@@ -135,7 +138,7 @@ func (l *link[S, I]) awaitWelcome(ctx context.Context) ([]byte, error) {
 	})
 	welcome, err := l.readFrame()
 	if errors.Is(err, os.ErrDeadlineExceeded) {
-		err = &DisconnectError{Timeout, fmt.Sprintf("no welcome came within %v", idleTimeout)}
+		err = &DisconnectError{Cause: Timeout, Detail: fmt.Sprintf("no welcome came within %v", idleTimeout)}
 	}
 	return welcome, err
 }
@@ -147,6 +150,9 @@ func (c *Client[S, I]) Update(input I) (*netcode.Frame[S], error) {
 	notice := c.finishRedial()
 	why := c.link.ended()
 	frame := c.link.update(input)
+	if why != nil {
+		c.link.core.Close()
+	}
 	if why != nil && c.config.Reconnect && c.redial == nil && c.failed == nil && why.passing() {
 		c.beginRedial(why)
 		notice = Reconnecting
@@ -189,16 +195,26 @@ func (l *link[S, I]) flush() {
 }
 
 func (l *link[S, I]) quit() {
+	l.core.Close()
 	l.abandon()
 	l.sayGoodbye(Quit, "", quitWait)
 	l.line.close(Quit)
 	l.workers.Wait()
 }
 
+// Welcome returns what the server said on joining: the player's id, the level and the timings.
+func (c *Client[S, I]) Welcome() wire.Welcome { return c.link.core.Welcome() }
+
+// Walls returns the static shapes of the level being played.
+func (c *Client[S, I]) Walls() []lagcomp.Shape { return c.link.core.Walls() }
+
+// Newest is [netcode.Client.Newest].
+func (c *Client[S, I]) Newest() iter.Seq[netcode.Drawn[S]] { return c.link.core.Newest() }
+
 // SetSwitches is [netcode.Client.SetSwitches], and lasts through a reconnect.
 func (c *Client[S, I]) SetSwitches(s wire.Switches) {
 	c.config.Play.Switches = s
-	c.Client.SetSwitches(s)
+	c.link.core.SetSwitches(s)
 }
 
 // Close tells the server that the player has quit, and frees the connection. It first waits, for a

@@ -73,7 +73,7 @@ func TestTheCertificateIsKeptPrivatelyAndNeverReplacedInSilence(t *testing.T) {
 			if err := os.WriteFile(path, []byte("damaged"), 0o600); err != nil {
 				l.Fatal(err)
 			}
-			_, err := Listen(walkers, config)
+			_, err := Listen(l.newGame, config)
 			wantWords(l, err, path, "delete it")
 		}
 	})
@@ -127,7 +127,7 @@ func TestLocalhostReachesAServerOnEitherFamily(t *testing.T) {
 	for _, host := range []string{"127.0.0.1", "::1"} {
 		t.Run(host, func(t *testing.T) {
 			t.Parallel()
-			server, err := Listen(walkers, ServerConfig{Listen: net.JoinHostPort(host, "0")})
+			server, err := Listen((&lab{}).newGame, ServerConfig{Listen: net.JoinHostPort(host, "0")})
 			if err != nil && host == "::1" {
 				t.Skip("this machine has no IPv6:", err)
 			} else if err != nil {

@@ -10,7 +10,7 @@ import (
 	"github.com/quic-go/quic-go"
 )
 
-// Cause is why a connection ended, from a closed list.
+// Cause is why a connection ended. A later peer's cause that is unknown here reads as Failed.
 type Cause string
 
 // The causes. Their place in closeCodes is their QUIC error code.
@@ -21,18 +21,30 @@ const (
 	Violation Cause = "violation" // the peer broke the protocol or a limit
 	Stalled   Cause = "stalled"   // the peer stopped reading or acknowledging
 	Timeout   Cause = "timeout"   // nothing was heard from the peer
-	Reset     Cause = "reset"     // the server has restarted
+	Reset     Cause = "reset"     // the server has restarted, or has given the connection up
 	Failed    Cause = "failed"    // anything else
 	Replaced  Cause = "replaced"  // another connection has taken the player
 	Crashed   Cause = "crashed"   // the game's code panicked, and the room has ended
+	Kicked    Cause = "kicked"    // by the game
 )
 
-var closeCodes = []Cause{Quit, Shutdown, Rejected, Violation, Stalled, Timeout, Reset, Failed, Replaced, Crashed}
+var closeCodes = []Cause{Quit, Shutdown, Rejected, Violation, Stalled, Timeout, Reset, Failed, Replaced, Crashed, Kicked}
 
 // DisconnectError is the end of a connection, with its reason.
 type DisconnectError struct {
-	Cause  Cause
-	Detail string // may come from the peer
+	Cause     Cause
+	Rejection Rejection // for the cause Rejected
+	Detail    string    // in words, which may come from the peer
+}
+
+// fromPeer reads the cause and the detail of a goodbye or a close.
+func fromPeer(cause Cause, detail string) *DisconnectError {
+	why := &DisconnectError{Cause: cause, Detail: printable(detail)}
+	if cause == Rejected {
+		reason, prose, _ := strings.Cut(why.Detail, " ")
+		why.Rejection, why.Detail = Rejection(reason), prose
+	}
+	return why
 }
 
 func (e *DisconnectError) Error() string {
@@ -53,15 +65,15 @@ func disconnect(err error) *DisconnectError {
 		return why
 	}
 	if closed, ok := errors.AsType[*quic.ApplicationError](err); ok && closed.ErrorCode < quic.ApplicationErrorCode(len(closeCodes)) {
-		return &DisconnectError{closeCodes[closed.ErrorCode], printable(closed.ErrorMessage)}
+		return fromPeer(closeCodes[closed.ErrorCode], closed.ErrorMessage)
 	}
 	if errors.As(err, new(*quic.IdleTimeoutError)) {
-		return &DisconnectError{Timeout, fmt.Sprintf("nothing was heard for %v", idleTimeout)}
+		return &DisconnectError{Cause: Timeout, Detail: fmt.Sprintf("nothing was heard for %v", idleTimeout)}
 	}
 	if errors.As(err, new(*quic.StatelessResetError)) {
-		return &DisconnectError{Reset, "the server has restarted"}
+		return &DisconnectError{Cause: Reset, Detail: "the server has restarted, or has given this connection up"}
 	}
-	return &DisconnectError{Failed, printable(err.Error())}
+	return &DisconnectError{Cause: Failed, Detail: printable(err.Error())}
 }
 
 const maxDetail = 400
@@ -83,7 +95,10 @@ func printable(text string) string {
 var (
 	errNoAnswer = errors.New("no answer; check that the server runs there and that the port is open for UDP")
 	// QUIC cannot carry a reason this early, and a server refuses this early for only one.
-	errBusy = &DisconnectError{Rejected, "the server has too many handshakes under way, in all or from this address; try again shortly"}
+	errBusy = &DisconnectError{
+		Cause: Rejected, Rejection: TooManyHandshakes,
+		Detail: "the server has too many handshakes under way, in all or from this address; try again shortly",
+	}
 )
 
 // advise adds the cure to a failed handshake's error.

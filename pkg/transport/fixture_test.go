@@ -123,7 +123,7 @@ func inLab(t *testing.T, test func(*lab)) {
 	})
 }
 
-func (l *lab) newGame() netcode.Game[walker, stride] {
+func (l *lab) newGame(string) netcode.Game[walker, stride] {
 	game := walkers()
 	game.Receive = func(w *netcode.World[walker], from netcode.Player, m netcode.Envelope) {
 		l.mu.Lock()
@@ -264,11 +264,13 @@ func (l *lab) wantEnd(err error, cause Cause, words string) {
 }
 
 // wantRefused checks that the client is told at once, and that the reason is logged and counted.
-func (l *lab) wantRefused(config ClientConfig, reason Refusal, words string) {
+func (l *lab) wantRefused(config ClientConfig, reason Rejection, words string) {
 	l.Helper()
 	began, before, logged := time.Now(), l.Stats().Rejections[reason], l.logged("rejected", string(reason))
 	_, err := l.dial(config)
 	l.wantEnd(err, Rejected, words)
+	why, _ := errors.AsType[*DisconnectError](err)
+	equal(l, "the client's reason", why.Rejection, reason)
 	equal(l, "a quick refusal", time.Since(began) < 200*time.Millisecond, true)
 	equal(l, "refusals counted", l.Stats().Rejections[reason] > before, true)
 	equal(l, "refusals logged", l.logged("rejected", string(reason))-logged, l.Stats().Rejections[reason]-before)

@@ -84,7 +84,7 @@ func (g *gate) enter(ctx context.Context, addr net.Addr) (*ticket, *rejection) {
 	g.open++
 	g.pending++
 	g.pendingFrom.add(from, 1)
-	t := &ticket{deadline: now.Add(g.limits.HandshakeTime), release: sync.OnceFunc(func() {
+	t := &ticket{deadline: now.Add(g.limits.HandshakeTimeout), release: sync.OnceFunc(func() {
 		g.mu.Lock()
 		defer g.mu.Unlock()
 		g.pending--

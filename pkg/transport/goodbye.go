@@ -27,14 +27,17 @@ func decodeGoodbye(data []byte) *DisconnectError {
 	}
 	cause, detail, _ := strings.Cut(string(data[2:]), " ")
 	if !slices.Contains(closeCodes, Cause(cause)) {
-		return nil
+		return fromPeer(Failed, string(data[2:]))
 	}
-	return &DisconnectError{Cause(cause), printable(detail)}
+	return fromPeer(Cause(cause), detail)
 }
 
 // sayGoodbye ends the connection once what has been sent has arrived, or else after the wait.
 func (p *peer) sayGoodbye(cause Cause, detail string, wait time.Duration) {
-	p.why.CompareAndSwap(nil, &DisconnectError{cause, detail})
+	// A peer that was already leaving has its own reason.
+	if p.controlGoodbye.Load() == nil && p.conn.Context().Err() == nil {
+		p.why.CompareAndSwap(nil, &DisconnectError{Cause: cause, Detail: detail})
+	}
 	for _, delivery := range [...]netcode.Delivery{netcode.Ordered, netcode.Reliable} {
 		p.send(netcode.Packet{Delivery: delivery, Data: encodeGoodbye(cause, detail)})
 	}
@@ -61,7 +64,7 @@ func (p *peer) closeIfAllSaid() {
 // believe limits a client to the causes that are its to give.
 func (p *peer) believe(why *DisconnectError) *DisconnectError {
 	if p.throttle != nil && why.Cause != Timeout && why.Cause != Violation {
-		return &DisconnectError{Quit, why.Detail}
+		return &DisconnectError{Cause: Quit, Detail: why.Detail}
 	}
 	return why
 }

@@ -117,11 +117,12 @@ func (r *room[S, I]) review(now time.Duration) {
 		}
 		if used.throttled > 0 && now >= g.quietBefore {
 			g.quietBefore = now + time.Minute
-			r.log.Warn("throttled", zap.String("player", st.name), zap.String("detail", g.throttle.explain()))
+			r.log.Warn("throttled", zap.String("player", st.Tag), zap.String("detail", g.throttle.explain()))
 		}
 		if observe := r.server.config.Observer.Link; observe != nil {
 			// Bare acknowledgements are never counted as lost, so they are not counted as sent either.
-			observe(r.match.RTT(st.id), min(float64(used.lost)/float64(max(used.snapshots, 1)), 1))
+			loss := min(float64(used.lost)/float64(max(used.snapshots, 1)), 1)
+			observe(LinkSample{Room: r.name, Player: st.Player, RTT: r.match.RTT(st.ID), Loss: loss})
 		}
 	}
 }

@@ -30,7 +30,7 @@ func (l *lab) bare(socket net.PacketConn) (*quic.Conn, error) {
 
 func TestEachCapacityRefusesQuicklyWithItsReason(t *testing.T) {
 	inLab(t, func(l *lab) {
-		l.start(ServerConfig{Limits: Limits{Connections: 4, PerAddress: 3, Rooms: 2}, Match: netcode.ServerConfig{MaxPlayers: 2}})
+		l.start(ServerConfig{Limits: Limits{Players: 4, PerAddress: 3, Rooms: 2}, Match: netcode.ServerConfig{MaxPlayers: 2}})
 		first := l.join(inRoom("a"))
 		l.join(inRoom("a"))
 		l.wantRefused(inRoom("a"), RoomFull, "the match is full; try again later or join another room")
@@ -54,7 +54,7 @@ func TestAnAddressIsAnIPv4HostOrAnIPv6Network(t *testing.T) {
 
 func TestSilentConnectionsAreBoundedAndTimeOut(t *testing.T) {
 	inLab(t, func(l *lab) {
-		l.start(ServerConfig{Limits: Limits{Handshakes: 8, HandshakeTime: 3 * time.Second}})
+		l.start(ServerConfig{Limits: Limits{Handshakes: 8, HandshakeTimeout: 3 * time.Second}})
 		var silent *quic.Conn
 		for n := range 8 {
 			var err error
@@ -107,14 +107,14 @@ func TestAFloodOfHandshakesIsRefusedAndItsLogIsBounded(t *testing.T) {
 		l.stop()
 		counted, logged := l.Stats().Rejections[TooManyHandshakes], l.logged("rejected", string(TooManyHandshakes))
 		if counted < 110 || logged > 60 {
-			l.Errorf("%d refusals were counted and %d logged", counted, logged)
+			l.Errorf("%d rejections were counted and %d logged", counted, logged)
 		}
 		for _, record := range l.logs.FilterMessage("rejected_more").All() {
 			if fields := record.ContextMap(); fields["reason"] == string(TooManyHandshakes) {
 				logged += int(fields["count"].(int64))
 			}
 		}
-		equal(l, "refusals that the log accounts for", logged, counted)
+		equal(l, "rejections that the log accounts for", logged, counted)
 	})
 }
 
@@ -212,7 +212,7 @@ func TestAContradictoryConfigIsRefused(t *testing.T) {
 		"together":  {CertFile: "cert.pem"},
 		"tick rate": {Match: netcode.ServerConfig{TickRate: 1}},
 	} {
-		if _, err := Listen(walkers, config); !errors.As(err, new(*ConfigError)) || !strings.Contains(err.Error(), words) {
+		if _, err := Listen((&lab{}).newGame, config); !errors.As(err, new(*ConfigError)) || !strings.Contains(err.Error(), words) {
 			t.Errorf("got %v, want a config error about %s", err, words)
 		}
 	}

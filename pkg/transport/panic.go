@@ -34,7 +34,7 @@ func (s *Server[S, I]) logPanic(log *zap.Logger, c *crash, token string) {
 func (r *room[S, I]) abort(c *crash) {
 	r.server.logPanic(r.log, c, "")
 	r.server.count(func(s *Stats) { s.Panics++ })
-	why := &DisconnectError{Crashed, "the room's game has failed; join again"}
+	why := &DisconnectError{Cause: Crashed, Detail: "the room's game has failed; join again"}
 	for _, st := range r.seats {
 		if g := st.guest; g != nil {
 			go g.close(why.Cause, why.Detail)

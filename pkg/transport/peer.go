@@ -120,6 +120,9 @@ func (p *peer) ended() *DisconnectError {
 	if why := p.why.Load(); why != nil {
 		return why
 	}
+	if why := p.controlGoodbye.Load(); why != nil {
+		return p.believe(why)
+	}
 	err := context.Cause(p.conn.Context())
 	if closed, ok := errors.AsType[*quic.ApplicationError](err); ok && closed.Remote {
 		return p.believe(disconnect(err))

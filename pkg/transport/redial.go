@@ -16,7 +16,7 @@ import (
 
 // The notices that [ClientConfig.Reconnect] adds to frames.
 const (
-	Reconnecting netcode.Notice = "reconnecting"  // the connection is lost, and what is sent now goes nowhere
+	Reconnecting netcode.Notice = "reconnecting"  // the connection is lost, and nothing can be sent
 	Reconnected  netcode.Notice = "reconnected"   // as the same player
 	JoinedAfresh netcode.Notice = "joined_afresh" // as a new player, since the server no longer had the old one
 )
@@ -92,8 +92,8 @@ func (c *Client[S, I]) finishRedial() netcode.Notice {
 	}
 	secret := c.Welcome().Resume
 	c.earlier = c.Stats()
-	c.link, c.Client = r.link, r.link.core
-	c.Client.SetSwitches(c.config.Play.Switches)
+	c.link, c.outbox = r.link, r.link.core
+	c.link.core.SetSwitches(c.config.Play.Switches)
 	if bytes.Equal(secret, c.Welcome().Resume) {
 		return Reconnected
 	}
@@ -112,13 +112,17 @@ func (c *Client[S, I]) cancelRedial() {
 
 // Stats is [netcode.Client.Stats], with the counts of every connection so far.
 func (c *Client[S, I]) Stats() netcode.ClientStats {
-	s, e := c.Client.Stats(), &c.earlier
+	s, e := c.link.core.Stats(), &c.earlier
+	if made := float64(s.Snapshots)/(1-s.Loss) + float64(e.Snapshots)/(1-e.Loss); e.Snapshots > 0 {
+		s.Loss = 1 - float64(s.Snapshots+e.Snapshots)/made
+	}
 	s.Frames += e.Frames
 	s.CoastedFrames += e.CoastedFrames
 	s.CappedFrames += e.CappedFrames
 	s.Corrections += e.Corrections
 	s.Restarts += e.Restarts
 	s.Snapshots += e.Snapshots
+	s.InputPackets += e.InputPackets
 	s.BytesIn += e.BytesIn
 	s.BytesOut += e.BytesOut
 	s.StalePackets += e.StalePackets

@@ -39,7 +39,7 @@ func TestAPlayerIsTakenBackBeforeAndAfterTheOldConnectionTimesOut(t *testing.T) 
 	for name, away := range map[string]time.Duration{"before": time.Second, "after": 15 * time.Second} {
 		t.Run(name, func(t *testing.T) {
 			inLab(t, func(l *lab) {
-				l.start(ServerConfig{Limits: Limits{Connections: 1}})
+				l.start(ServerConfig{Limits: Limits{Players: 1}})
 				old := l.join(ClientConfig{})
 				old.input.East = true
 				l.play(59 * time.Second)
@@ -61,7 +61,7 @@ func TestAPlayerIsTakenBackBeforeAndAfterTheOldConnectionTimesOut(t *testing.T) 
 				equal(l, "the first input counts", p.east(), stood+1)
 				equal(l, "avatars", len(p.frame.Entities), 1)
 				equal(l, "avatar", p.frame.Self.ID, avatar)
-				equal(l, "name", p.Welcome().Name, old.Welcome().Name)
+				equal(l, "name", p.Welcome().Tag, old.Welcome().Tag)
 				number, _ := p.frame.Shoot(geom.Vec3{X: 1})
 				equal(l, "the next shot's number", number, 2)
 				l.play(20 * time.Second)
@@ -91,7 +91,7 @@ func TestReconnectRedialsWithoutAnError(t *testing.T) {
 				l.start(ServerConfig{})
 				p := l.join(ClientConfig{Reconnect: true})
 				l.play(time.Second)
-				name, frames := p.Welcome().Name, p.Stats().Frames
+				name, frames := p.Welcome().Tag, p.Stats().Frames
 				p.cutOff()
 				for end := time.Now().Add(outage); time.Now().Before(end); {
 					l.play(frameTime)
@@ -100,7 +100,7 @@ func TestReconnectRedialsWithoutAnError(t *testing.T) {
 				equal(l, "redialling", p.Redialling() && p.saw(Reconnecting), true)
 				p.socket.SetFilter(nil)
 				l.await("the notice", 4*time.Second, func() bool { return p.saw(want) })
-				equal(l, "the same player", p.Welcome().Name == name, want == Reconnected)
+				equal(l, "the same player", p.Welcome().Tag == name, want == Reconnected)
 				equal(l, "a place given up", l.logged("left", "timeout") == 1, want == JoinedAfresh)
 				equal(l, "counts carry on", p.Stats().Frames > frames, true)
 				l.play(time.Second)

@@ -62,14 +62,13 @@ func (r *room[S, I]) run(ctx context.Context) {
 }
 
 func (r *room[S, I]) play(ctx context.Context) {
-	match, err := netcode.NewServer(r.server.newGame(), r.server.config.Match)
+	match, err := newMatch(r.server.newGame, &r.server.config, r.name)
 	if err != nil {
-		panic(err) // the game that Listen checked was sound, so newGame is at fault
+		panic(err) // the default room was sound when Listen checked it, so the game's code is at fault
 	}
 	terms := match.Terms()
 	r.match, r.epoch = match, r.server.stagger(time.Duration(terms.Period))
-	r.log.Info("room", zap.Int("tick_rate", int(time.Second/time.Duration(terms.Period))),
-		eventlog.Millis("max_rewind_ms", terms.MaxRewind), eventlog.Shapes("walls", match.World().Walls()))
+	eventlog.Room(r.log, terms, match.World().Walls())
 
 	timer := time.NewTimer(match.Next())
 	defer timer.Stop()
@@ -91,6 +90,14 @@ func (r *room[S, I]) play(ctx context.Context) {
 			}
 		}
 	}
+}
+
+func newMatch[S, I any](newGame func(string) netcode.Game[S, I], config *ServerConfig, room string) (*netcode.Server[S, I], error) {
+	match := config.Match
+	if config.Configure != nil {
+		config.Configure(room, &match)
+	}
+	return netcode.NewServer(newGame(room), match)
 }
 
 // stagger returns a new room's epoch, up to a tick ago. Each room's ticks fall halfway through the
@@ -124,7 +131,7 @@ func (r *room[S, I]) tick() {
 			continue
 		}
 		budget := g.budget(terms.Interval())
-		if r.match.SetBudget(st.id, budget); budget > 0 {
+		if r.match.SetBudget(st.ID, budget); budget > 0 {
 			g.flowedAt = now
 		}
 	}
@@ -135,14 +142,14 @@ func (r *room[S, I]) tick() {
 		r.review(now)
 	}
 	if observe := r.server.config.Observer.Tick; observe != nil {
-		observe(max(late, 0), time.Since(r.epoch)-now)
+		observe(TickSample{Room: r.name, Late: max(late, 0), Took: time.Since(r.epoch) - now})
 	}
 }
 
 func (r *room[S, I]) receive(st *seat) {
 	g := st.guest
 	g.drain(func(packet arrival, _ bool) {
-		if err := r.match.Receive(packet.at.Sub(r.epoch), st.id, packet.data); err != nil && !g.faults.allow(packet.at) {
+		if err := r.match.Receive(packet.at.Sub(r.epoch), st.ID, packet.data); err != nil && !g.faults.allow(packet.at) {
 			g.expel(Violation, "too many malformed packets; the last: "+err.Error())
 		}
 	})
@@ -158,6 +165,11 @@ func (r *room[S, I]) flush() {
 			}
 		}
 	}
+	for _, kick := range r.match.Kicks() {
+		if st := r.seats[kick.Player]; st != nil {
+			r.kick(st, kick.Reason)
+		}
+	}
 	r.logShots()
 	r.mu.Lock()
 	r.stats = r.match.Stats()
@@ -169,7 +181,7 @@ func (r *room[S, I]) logShots() {
 	for i := range shots {
 		eventlog.Shot(r.log, &shots[i])
 		if observe := r.server.config.Observer.Shot; observe != nil {
-			observe(&shots[i])
+			observe(r.name, &shots[i])
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package transport
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"reflect"
@@ -59,7 +60,7 @@ func TestAMatchBeginsWhenEnoughPlayersAreAllReady(t *testing.T) {
 		say(first, "wait", 0)
 		say(second, "ready", 0)
 		say(first, "ready", 1)
-		l.wantRefused(ClientConfig{}, RoomClosed, "has begun")
+		l.wantRefused(ClientConfig{}, MatchBegun, "has begun")
 		back := l.join(ClientConfig{Play: netcode.ClientConfig{Resume: first.Welcome().Resume}})
 		back.Close()
 		second.Close()
@@ -102,10 +103,10 @@ func TestAPanicWhileStartingOrJoiningRefusesTheNewcomer(t *testing.T) {
 			game.Start = func(*netcode.World[walker]) { fail("start") }
 			game.Join = func(*netcode.World[walker], netcode.Player) walker { fail("join"); return walker{} }
 		}
-		l.start(ServerConfig{Limits: Limits{Connections: 1}})
+		l.start(ServerConfig{Limits: Limits{Players: 1}})
 		for _, name := range []string{"new", "start", "join"} {
 			hook.Store(name)
-			l.wantRefused(inRoom("doomed"), RoomClosed, "has failed")
+			l.wantRefused(inRoom("doomed"), RoomFailed, "has failed")
 		}
 		hook.Store("")
 		l.join(inRoom("doomed"))
@@ -114,7 +115,7 @@ func TestAPanicWhileStartingOrJoiningRefusesTheNewcomer(t *testing.T) {
 
 func TestAdmitRewritesOrRefusesAndNoSecretIsLogged(t *testing.T) {
 	inLab(t, func(l *lab) {
-		l.start(ServerConfig{Admit: func(r *Request) error {
+		l.start(ServerConfig{Admit: func(_ context.Context, r *Request) error {
 			switch r.Token {
 			case "good-secret":
 				r.Name, r.Room = "ada", "from "+origin(r.Addr).Addr().String()
@@ -131,7 +132,7 @@ func TestAdmitRewritesOrRefusesAndNoSecretIsLogged(t *testing.T) {
 			return ClientConfig{Play: netcode.ClientConfig{Name: "eve", Token: token}}
 		}
 		p := l.join(with("good-secret"))
-		equal(l, "name", p.Welcome().Name, "ada-1")
+		equal(l, "name", p.Welcome().Tag, "ada-1")
 		equal(l, "room", fmt.Sprint(l.logs.FilterMessage("joined").All()[0].ContextMap()["room"]), "from 10.0.0.2")
 		l.wantRefused(with("stale-secret"), NotAdmitted, "has expired")
 		l.wantRefused(with("fatal-secret"), NotAdmitted, "the server failed")
@@ -179,9 +180,9 @@ func TestTheObserverAndStatsFollowPlay(t *testing.T) {
 		var rtt time.Duration
 		var loss float64
 		l.start(ServerConfig{Observer: Observer{
-			Tick:    func(_, _ time.Duration) { ticks++ },
-			Shot:    func(*netcode.ShotRecord) { shots++ },
-			Link:    func(r time.Duration, lost float64) { links, rtt, loss = links+1, r, loss+lost },
+			Tick:    func(TickSample) { ticks++ },
+			Shot:    func(string, *netcode.ShotRecord) { shots++ },
+			Link:    func(s LinkSample) { links, rtt, loss = links+1, s.RTT, loss+s.Loss },
 			Players: func(total int) { totals = append(totals, total) },
 		}})
 		lossy := netsim.Profile{Delay: 50 * time.Millisecond, Loss: 0.1}
@@ -216,4 +217,63 @@ func TestEveryCountOfAMatchIsAddedToTheTotals(t *testing.T) {
 	}
 	addStats(&total, one)
 	equal(t, "totals", total, one)
+}
+
+func TestRoomsCanDifferAndPlayersKeepWhatAdmittedThem(t *testing.T) {
+	inLab(t, func(l *lab) {
+		heard := make(chan netcode.Player, 1)
+		l.command = func(_ *netcode.World[walker], from netcode.Player, _ string) { heard <- from }
+		l.start(ServerConfig{
+			Configure: func(room string, match *netcode.ServerConfig) { match.Level = "map of " + room },
+			Admit: func(ctx context.Context, r *Request) error {
+				if r.Data = "team red"; r.Name == "slow" {
+					<-ctx.Done()
+				}
+				return ctx.Err()
+			},
+		})
+		p := l.join(ClientConfig{Play: netcode.ClientConfig{Name: "ada", Room: "snow"}})
+		equal(l, "levels", p.Welcome().Level+", "+l.join(ClientConfig{}).Welcome().Level, "map of snow, map of main")
+		l.send(p, inOrder, note{})
+		l.play(time.Second)
+		equal(l, "the player", <-heard, netcode.Player{ID: 1, Name: "ada", Tag: "ada-1", Data: "team red"})
+		_, err := l.dial(ClientConfig{Play: netcode.ClientConfig{Name: "slow"}})
+		l.wantEnd(err, Rejected, "deadline")
+	})
+}
+
+func TestAKickedPlayerIsToldWhyAndDoesNotComeBack(t *testing.T) {
+	inLab(t, func(l *lab) {
+		l.command = func(w *netcode.World[walker], from netcode.Player, _ string) {
+			_ = inOrder.Send(w.To(from.ID), note{N: 7})
+			w.Kick(from.ID, "no swearing")
+		}
+		l.start(ServerConfig{})
+		p := l.join(ClientConfig{Reconnect: true})
+		l.send(p, inOrder, note{})
+		l.await("the end", 2*time.Second, func() bool { return p.err != nil })
+		l.wantEnd(p.err, Kicked, "no swearing")
+		l.play(time.Second)
+		equal(l, "messages, records and players", [3]int{len(p.received[inOrder]), l.logged("left", "kicked"), l.Stats().Players}, [3]int{1, 1, 0})
+		equal(l, "sending afterwards", errors.Is(inOrder.Send(p.Client, note{}), netcode.ErrClosed), true)
+	})
+}
+
+func TestAQuitJustBeforeTheServerStopsIsAQuit(t *testing.T) {
+	inLab(t, func(l *lab) {
+		l.start(ServerConfig{Match: netcode.ServerConfig{TickRate: 10}})
+		l.join(ClientConfig{Conn: l.socketAt("10.0.0.2", netsim.Profile{Delay: time.Millisecond})}).Close()
+		l.stop()
+		equal(l, "quits", l.logged("left", "quit"), 1)
+	})
+}
+
+func TestJoiningDuringTheGoodbyesIsRefusedAtOnce(t *testing.T) {
+	inLab(t, func(l *lab) {
+		l.start(ServerConfig{})
+		l.join(ClientConfig{}).cutOff()
+		l.cancel()
+		time.Sleep(100 * time.Millisecond)
+		l.wantRefused(ClientConfig{}, Draining, "stopping")
+	})
 }

@@ -9,13 +9,11 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/hindsight/hindsight/pkg/netcode"
-	"github.com/hindsight/hindsight/pkg/wire"
 )
 
 // seat is a player's place in a room. It outlasts a connection that is lost.
 type seat struct {
-	id     wire.PlayerID
-	name   string
+	netcode.Player
 	secret string // whoever has it can take the seat
 	from   netip.Prefix
 
@@ -24,7 +22,7 @@ type seat struct {
 	lostAt time.Duration
 }
 
-var errSeatGone = &rejection{RoomClosed, "the player has left"}
+var errSeatGone = &rejection{RoomFailed, "the player has left"}
 
 // enter hands a guest to the room, which expects it, and waits for the answer.
 func (r *room[S, I]) enter(g *guest) *rejection {
@@ -41,7 +39,7 @@ func (r *room[S, I]) enter(g *guest) *rejection {
 	case refused := <-g.admitted:
 		return refused
 	default:
-		return &rejection{RoomClosed, "the room's game has failed; try again"}
+		return &rejection{RoomFailed, "the room's game has failed; try again"}
 	}
 }
 
@@ -57,12 +55,12 @@ func (r *room[S, I]) join(g *guest) *rejection {
 	if st == nil {
 		return r.rejoin(g)
 	}
-	hello.Name, hello.Resume = st.name, []byte(st.secret)
+	hello.Name, hello.Resume = "", []byte(st.secret)
 	var err error
-	if st.id, err = r.match.Join(time.Since(r.epoch), hello); err != nil {
-		return refusalOf(err)
+	if st.ID, err = r.match.Join(time.Since(r.epoch), hello, st.Player); err != nil {
+		return rejectionOf(err)
 	}
-	r.seats[st.id] = st
+	r.seats[st.ID] = st
 	r.attach(st, g, "joined")
 	r.server.addPlayers(1)
 	return nil
@@ -78,11 +76,11 @@ func (r *room[S, I]) rejoin(g *guest) *rejection {
 			r.receive(st)
 			r.flush() // what is queued is for the old connection, and must not precede the welcome
 		}
-		if err := r.match.Rejoin(time.Since(r.epoch), st.id, g.hello); err != nil {
-			return refusalOf(err)
+		if err := r.match.Rejoin(time.Since(r.epoch), st.ID, g.hello); err != nil {
+			return rejectionOf(err)
 		}
 		if old != nil {
-			why := &DisconnectError{Replaced, "the player has connected again from elsewhere"}
+			why := &DisconnectError{Cause: Replaced, Detail: "the player has connected again from elsewhere"}
 			old.expel(why.Cause, why.Detail)
 			r.detach(st, why)
 		}
@@ -93,20 +91,22 @@ func (r *room[S, I]) rejoin(g *guest) *rejection {
 	return errSeatGone
 }
 
-func refusalOf(err error) *rejection {
+func rejectionOf(err error) *rejection {
 	switch {
 	case errors.Is(err, netcode.ErrSchema):
 		return &rejection{OtherGame, err.Error()}
 	case errors.Is(err, netcode.ErrFull):
 		return &rejection{RoomFull, err.Error()}
+	case errors.Is(err, netcode.ErrBegun):
+		return &rejection{MatchBegun, err.Error()}
 	}
-	return &rejection{RoomClosed, err.Error()}
+	return &rejection{NotAdmitted, err.Error()}
 }
 
 func (r *room[S, I]) attach(st *seat, g *guest, msg string) {
 	now := time.Since(r.epoch)
 	st.guest, g.flowedAt, g.streamedAt, g.reviewedAt = g, now, now, now
-	r.log.Info(msg, zap.String("player", st.name), zap.Stringer("addr", g.conn.RemoteAddr()))
+	r.log.Info(msg, zap.String("player", st.Tag), zap.Stringer("addr", g.conn.RemoteAddr()))
 }
 
 func (r *room[S, I]) detach(st *seat, why *DisconnectError) {
@@ -122,20 +122,29 @@ func (r *room[S, I]) detach(st *seat, why *DisconnectError) {
 
 // disconnected keeps the place of a player whose link has failed. Any other leaves at once.
 func (r *room[S, I]) disconnected(st *seat, why *DisconnectError) {
+	g := st.guest
 	r.detach(st, why)
-	if why.Cause != Timeout || r.server.limits.Grace < 0 || r.stopping {
+	if why.Cause != Timeout && why.Cause != Failed || g.leaving || r.server.limits.Grace < 0 || r.stopping {
 		r.leave(st, why)
 		return
 	}
 	st.lost, st.lostAt = why, time.Since(r.epoch)
-	r.match.SetBudget(st.id, 0)
-	r.log.Info("lost", zap.String("player", st.name), zap.String("detail", why.Detail), zap.Duration("grace", r.server.limits.Grace))
+	r.match.SetBudget(st.ID, 0)
+	r.log.Info("lost", zap.String("player", st.Tag), zap.String("detail", why.Detail), zap.Duration("grace", r.server.limits.Grace))
+}
+
+func (r *room[S, I]) kick(st *seat, reason string) {
+	if st.guest != nil {
+		st.guest.dismiss(Kicked, printable(reason))
+	} else {
+		r.leave(st, &DisconnectError{Cause: Kicked, Detail: printable(reason)})
+	}
 }
 
 func (r *room[S, I]) leave(st *seat, why *DisconnectError) {
-	delete(r.seats, st.id)
+	delete(r.seats, st.ID)
 	r.server.free(st)
-	r.log.Info("left", zap.String("player", st.name), zap.String("reason", string(why.Cause)), zap.String("detail", why.Detail))
+	r.log.Info("left", zap.String("player", st.Tag), zap.String("reason", string(why.Cause)), zap.String("detail", why.Detail))
 	defer r.server.addPlayers(-1)
-	r.match.Leave(st.id)
+	r.match.Leave(st.ID)
 }

@@ -3,6 +3,7 @@ package transport
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"crypto/tls"
 	"errors"
 	"net"
@@ -31,22 +32,25 @@ type ServerConfig struct {
 	StateDir          string
 	CertFile, KeyFile string // a certificate of your own, as PEM
 
-	// Admit decides who may join, and may rewrite the request's Name and Room. Its error is the reason
-	// that the client and the log are given. It is called from many goroutines, and must return
-	// promptly. A player who is taken back after a lost connection is not asked about again.
-	Admit  func(*Request) error
+	// Admit decides who may join, and may rewrite the request's Name and Room and set its Data. Its error
+	// is the reason that the client and the log are given. It is called from many goroutines, and must
+	// return when the context ends, after 5 s at most. A player who is taken back is not asked about again.
+	Admit  func(context.Context, *Request) error
 	Limits Limits
 	// Drain is how long players may stay once Run's context has ended, while newcomers are refused.
 	Drain time.Duration
 
-	Match    netcode.ServerConfig // for every room
-	Log      *zap.Logger          // must not block: see package eventlog
+	Match netcode.ServerConfig // for every room
+	// Configure may change a copy of Match for a room that is opening, to give it another level, say.
+	Configure func(room string, match *netcode.ServerConfig)
+
+	Log      *zap.Logger // must not block: see package eventlog
 	Observer Observer
 }
 
 // Server accepts clients and runs their rooms. Its methods are safe for concurrent use.
 type Server[S, I any] struct {
-	newGame     func() netcode.Game[S, I]
+	newGame     func(room string) netcode.Game[S, I]
 	config      ServerConfig
 	limits      Limits
 	log         *zap.Logger
@@ -58,26 +62,27 @@ type Server[S, I any] struct {
 	workers     sync.WaitGroup
 	draining    atomic.Bool
 
-	mu          sync.Mutex
-	rooms       map[string]*room[S, I]
-	firstRoomAt time.Time
-	roomsOpened uint8                  // wraps
-	secrets     map[string]*room[S, I] // one for each seat
-	seatsFrom   tally
-	joined      int
-	totals      Stats // with the ServerStats of the rooms that have closed
-	refusalLogs map[Refusal]*refusalLog
-	panicLog    bucket
+	mu            sync.Mutex
+	rooms         map[string]*room[S, I]
+	firstRoomAt   time.Time
+	roomsOpened   uint8                  // wraps
+	secrets       map[string]*room[S, I] // one for each seat
+	seatsFrom     tally
+	joined        int
+	totals        Stats // with the ServerStats of the rooms that have closed
+	rejectionLogs map[Rejection]*rejectionLog
+	panicLog      bucket
 
 	playersMu sync.Mutex // held while the observer is told, so that totals reach it in order
 	players   int
 	emptied   chan struct{}
 }
 
-// Listen opens the server's port. The newGame function is called once to check the game and then
-// once for each room, so a game can keep what belongs to one match in its closures.
-func Listen[S, I any](newGame func() netcode.Game[S, I], config ServerConfig) (*Server[S, I], error) {
-	trial, err := netcode.NewServer(newGame(), config.Match)
+// Listen opens the server's port. The newGame function is called once to check the default room's game,
+// and then as each room opens, on that room's goroutine. So rooms can differ in their rules, and a game
+// can keep what belongs to one match in its closures. The default room is "main".
+func Listen[S, I any](newGame func(room string) netcode.Game[S, I], config ServerConfig) (*Server[S, I], error) {
+	trial, err := newMatch(newGame, &config, defaultRoom)
 	if err != nil {
 		return nil, &ConfigError{err}
 	}
@@ -100,19 +105,22 @@ func Listen[S, I any](newGame func() netcode.Game[S, I], config ServerConfig) (*
 		newGame: newGame, config: config, limits: limits, log: cmp.Or(config.Log, zap.NewNop()), socket: config.Conn,
 		fingerprint: fingerprint(cert.Certificate[0]), gate: newGate(limits),
 		rooms: map[string]*room[S, I]{}, secrets: map[string]*room[S, I]{}, seatsFrom: tally{},
-		totals: newStats(), refusalLogs: map[Refusal]*refusalLog{}, panicLog: newBucket(1, 10), emptied: make(chan struct{}, 1),
+		totals: newStats(), rejectionLogs: map[Rejection]*rejectionLog{}, panicLog: newBucket(1, 10), emptied: make(chan struct{}, 1),
 	}
 	if s.socket == nil {
 		if s.socket, err = listenUDP(cmp.Or(config.Listen, ":4433")); err != nil {
 			return nil, err
 		}
 	}
+	// Servers that share a state folder must not be able to reset each other's connections.
+	_, port, _ := net.SplitHostPort(s.socket.LocalAddr().String())
+	*resetKey = sha256.Sum256(append(resetKey[:], port...))
 	s.transport = &quic.Transport{
 		Conn: s.socket, StatelessResetKey: resetKey, VerifySourceAddress: s.gate.mustValidate, ConnContext: s.beginHandshake,
 	}
 	settings := quicConfig()
 	// QUIC gives a whole handshake twice its idle time.
-	settings.HandshakeIdleTimeout, settings.MaxIncomingUniStreams = limits.HandshakeTime/2, int64(limits.Streams)
+	settings.HandshakeIdleTimeout, settings.MaxIncomingUniStreams = limits.HandshakeTimeout/2, int64(limits.Streams)
 	// What a client can leave unread in the server's memory.
 	settings.InitialStreamReceiveWindow, settings.MaxStreamReceiveWindow = 32<<10, 32<<10
 	settings.InitialConnectionReceiveWindow, settings.MaxConnectionReceiveWindow = 64<<10, 64<<10
@@ -153,14 +161,30 @@ func (s *Server[S, I]) Run(ctx context.Context) error {
 	}
 	s.draining.Store(true)
 	stop()
-	s.workers.Wait()
+	s.turnAwayUntilDone()
 	err = errors.Join(err, s.transport.Close(), s.socket.Close())
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for reason, share := range s.refusalLogs {
+	for reason, share := range s.rejectionLogs {
 		s.logUnlogged(reason, share)
 	}
 	return err
+}
+
+// turnAwayUntilDone waits for the goodbyes. Handshakes still end meanwhile, and closing the port
+// would tell those clients nothing.
+func (s *Server[S, I]) turnAwayUntilDone() {
+	busy, done := context.WithCancel(context.Background())
+	go func() {
+		defer done()
+		s.workers.Wait()
+	}()
+	for conn, err := s.listener.Accept(busy); err == nil; conn, err = s.listener.Accept(busy) {
+		conn.Context().Value(ticketKey{}).(*ticket).accepted.Store(true)
+		s.rejected(conn.RemoteAddr(), errDraining)
+		closeConn(conn, Rejected, errDraining.told())
+	}
+	<-busy.Done()
 }
 
 // drain refuses newcomers until the players have gone or their time is up.

@@ -11,10 +11,25 @@ import (
 // Observer is told what the rooms do. Each function is optional. They are called from the rooms'
 // goroutines, so they must be quick and safe for concurrent use.
 type Observer struct {
-	Tick    func(late, took time.Duration)
-	Shot    func(*netcode.ShotRecord)             // the record is valid only during the call
-	Link    func(rtt time.Duration, loss float64) // once a second for each player; loss is QUIC's estimate, of packets sent to them
-	Players func(total int)                       // when the total changes; calls do not overlap
+	Tick    func(TickSample)
+	Shot    func(room string, shot *netcode.ShotRecord) // the record is valid only during the call
+	Link    func(LinkSample)                            // once a second for each player
+	Players func(total int)                             // when the total changes; calls do not overlap
+}
+
+// TickSample is one tick of one room.
+type TickSample struct {
+	Room string
+	Late time.Duration // how long after its time it started
+	Took time.Duration
+}
+
+// LinkSample is one player's connection over the last second.
+type LinkSample struct {
+	Room   string
+	Player netcode.Player
+	RTT    time.Duration
+	Loss   float64 // QUIC's estimate of the share of packets to them that were lost
 }
 
 // Stats is the totals of every room and connection so far. Traffic is added once a second.
@@ -32,14 +47,14 @@ type Stats struct {
 	Panics      int // rooms ended by a panic
 
 	// Both have every key, from the start.
-	Rejections  map[Refusal]int
+	Rejections  map[Rejection]int
 	Disconnects map[Cause]int
 }
 
 func newStats() Stats {
-	stats := Stats{Rejections: map[Refusal]int{}, Disconnects: map[Cause]int{}}
-	for _, refusal := range refusals {
-		stats.Rejections[refusal] = 0
+	stats := Stats{Rejections: map[Rejection]int{}, Disconnects: map[Cause]int{}}
+	for _, reason := range rejections {
+		stats.Rejections[reason] = 0
 	}
 	for _, cause := range closeCodes {
 		stats.Disconnects[cause] = 0

@@ -52,7 +52,7 @@ func goldenMessages() []any {
 	easing.NoCoasting, easing.EaseFrom, easing.EaseAt = true, holding(100), instant(100.25)
 	return []any{
 		must(decoded(new(wire.Decoder).Hello, client.Packets()[0].Data)),
-		wire.Welcome{Player: 1, Name: "ada-1", Level: "yard", Now: instant(99.5), Terms: goldenTerms},
+		wire.Welcome{Player: 1, Tag: "ada-1", Level: "yard", Now: instant(99.5), Terms: goldenTerms},
 		input{wire.Input{
 			Sequence: 7, Clock: instant(106.75), Ack: holding(102), AckHold: 10 * time.Millisecond, View: view,
 			First: 105, Count: 3,

@@ -58,7 +58,7 @@ func (t *Terms) InputDelay(d time.Duration) Tick {
 // Welcome is the server's answer to a Hello that it accepts.
 type Welcome struct {
 	Player   PlayerID
-	Name     string // as the server's log has it
+	Tag      string // the player's unique name, as the server's log has it
 	Level    string
 	Resume   []byte
 	Now      Instant // the server's time when the Hello arrived
@@ -110,7 +110,7 @@ func (d *Decoder) Hello(packet []byte, h *Hello) error {
 func (e *Encoder) Welcome(w *Welcome) []byte {
 	e.begin(KindWelcome, welcomeFields)
 	e.int(int64(w.Player))
-	e.text(w.Name)
+	e.text(w.Tag)
 	e.text(w.Level)
 	e.bin(w.Resume)
 	e.int(int64(w.Now))
@@ -131,7 +131,7 @@ func (d *Decoder) Welcome(packet []byte, w *Welcome) error {
 	d.begin(packet, KindWelcome, welcomeFields)
 	*w = Welcome{
 		Player:   PlayerID(d.int("player", 1, math.MaxInt32/2)),
-		Name:     d.text("name", 2*MaxName),
+		Tag:      d.text("tag", 2*MaxName),
 		Level:    d.text("level", MaxName),
 		Resume:   append([]byte(nil), d.bin("resume secret", maxSecret)...),
 		Now:      Instant(d.int("now", 0, maxInstant)),

@@ -108,7 +108,7 @@ func extremeMessages() []any {
 		},
 		wire.Welcome{Player: 1, Terms: wire.Terms{Period: wire.Period(time.Second / 128), SnapshotEvery: 1}},
 		wire.Welcome{
-			Player: math.MaxInt32 / 2, Name: name + name, Level: name, Resume: secret, Now: last, LastShot: math.MaxUint32,
+			Player: math.MaxInt32 / 2, Tag: name + name, Level: name, Resume: secret, Now: last, LastShot: math.MaxUint32,
 			Terms: wire.Terms{
 				Period: wire.Period(time.Second / 10), SnapshotEvery: 128,
 				RenderDelay: long, MinDelay: long - 1, MaxDelay: long - 2, Coast: long - 3, Ease: long - 4, MaxRewind: long - 5,

@@ -1,6 +1,6 @@
 package delta
 
-// A chunk holds from leastChunk to mostChunk pieces: one more for each chunk before it.
+// A chunk holds from leastChunk to mostChunk pieces: leastChunk more than the one before.
 const leastChunk, mostChunk = 4, 64
 
 // store hands out pieces of one size that never move, and reuses them after a reset. It grows by
@@ -16,7 +16,7 @@ func (s *store[T]) reset() { s.used, s.free = 0, nil }
 func (s *store[T]) take(size int) []T {
 	for len(s.free) < size {
 		if s.used == len(s.chunks) {
-			s.chunks = append(s.chunks, make([]T, size*min(leastChunk+s.used, mostChunk)))
+			s.chunks = append(s.chunks, make([]T, size*min(leastChunk*(1+s.used), mostChunk)))
 		}
 		s.free = s.chunks[s.used]
 		s.used++

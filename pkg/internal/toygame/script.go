@@ -42,7 +42,7 @@ func (s Script) Add(t testing.TB) *netsim.Player[State, Input] {
 		frames++
 		p.Input = Input{X: 1, Y: float64(frames%3 - 1), Yaw: float64(frames), Jump: frames%5 == 0}
 		if frames%8 == 0 {
-			_, _ = f.Fire(Blowpipe, geom.Vec3{Y: 1})
+			_, _ = f.ShootWith(Blowpipe, geom.Vec3{Y: 1})
 			_ = Chat.Send(p.Client, Line{frames, "héllo"})
 		}
 		if frames%3 == 0 && len(f.Entities) > 0 {

@@ -106,7 +106,7 @@ func New(drones int) netcode.Game[State, Input] {
 		},
 		Weapons: []netcode.Weapon[State]{
 			Rifle: {Name: "rifle", Cooldown: 50 * time.Millisecond},
-			Blowpipe: {Name: "blowpipe", Launch: func(origin, dir geom.Vec3) State {
+			Blowpipe: {Name: "blowpipe", Launch: func(_ *State, origin, dir geom.Vec3) State {
 				return State{Kind: Dart, Pos: origin, Vel: dir.Scale(10)}
 			}},
 		},

@@ -41,6 +41,8 @@ type Config struct {
 	InputDelay int
 	// Window is how many frames may rest on guesses before the session waits: up to 60; zero means 16.
 	Window int
+
+	_ [0]func() // so that fields can be added: no == and no unkeyed literals
 }
 
 func (c *Config) check() error {
