@@ -120,7 +120,7 @@ func (r *accuracyRun) drive(player *netsim.Player[arena.State, arena.Input], min
 	player.OnFrame = func(f *netcode.Frame[arena.State]) {
 		id := player.Welcome().Player
 		if r.Budget > 0 {
-			r.match.Server.SetBudget(id, r.Budget)
+			r.match.Server.SetSnapshotBudget(id, r.Budget)
 		}
 		for _, v := range f.Verdicts {
 			r.fired[shotKey{id, v.Shot}].verdicts++

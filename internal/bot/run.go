@@ -90,7 +90,7 @@ func (s Squad) play(ctx context.Context, client *transport.Client[arena.State, a
 		} else if err != nil {
 			return err
 		}
-		if client.Redialling() {
+		if client.Reconnecting() {
 			continue
 		}
 		if shot, fired := mind.Play(frame); fired {

@@ -1,6 +1,6 @@
 // Package eventlog writes Hindsight's JSON-lines log with zap. docs/log.md lists the records.
 //
-// Make a [Log] with [New], give its Logger to a server or a client, and call [Log.Close] last.
+// Make a [Log] with [New], give its Logger to a server, and call [Log.Close] last.
 // Records are never sampled, and logging never waits for the output; only Sync and Close do, for up to 3 s.
 package eventlog
 
@@ -29,7 +29,7 @@ type Log struct {
 	*zap.Logger
 
 	stop, done chan struct{}
-	syncs      chan chan struct{}
+	syncs      chan chan error
 	closing    sync.Once
 
 	// These belong to the goroutine that writes.
@@ -47,7 +47,7 @@ type Log struct {
 
 // New starts a log that writes to out.
 func New(out io.Writer) *Log {
-	l := &Log{out: out, stop: make(chan struct{}), done: make(chan struct{}), syncs: make(chan chan struct{})}
+	l := &Log{out: out, stop: make(chan struct{}), done: make(chan struct{}), syncs: make(chan chan error)}
 	l.encoder = zapcore.NewJSONEncoder(zapcore.EncoderConfig{
 		TimeKey: "ts", LevelKey: "level", MessageKey: "msg",
 		EncodeLevel: zapcore.LowercaseLevelEncoder, EncodeDuration: zapcore.StringDurationEncoder,
@@ -73,12 +73,12 @@ func (s *sink) Write(record []byte) (int, error) {
 
 // Sync waits for what is buffered to be written. zap calls it for a fatal record too.
 func (s *sink) Sync() error {
-	synced, late := make(chan struct{}), time.After(closeWait)
+	synced, late := make(chan error, 1), time.After(closeWait)
 	for syncs := s.syncs; ; syncs = nil {
 		select {
 		case syncs <- synced:
-		case <-synced:
-			return nil
+		case err := <-synced:
+			return err
 		case <-s.done:
 			return nil
 		case <-late:
@@ -116,7 +116,8 @@ func (l *Log) run() {
 	defer ticker.Stop()
 	var records []byte
 	for stopping := false; !stopping; {
-		var synced chan struct{}
+		var synced chan error
+		var failed error
 		select {
 		case synced = <-l.syncs:
 		case <-ticker.C:
@@ -128,13 +129,13 @@ func (l *Log) run() {
 		l.mu.Unlock()
 		if lost := l.write(records); lost > 0 {
 			l.mu.Lock()
-			l.dropped += lost
+			l.dropped, failed = l.dropped+lost, l.err
 			l.mu.Unlock()
 		} else {
 			l.reportDropped()
 		}
 		if synced != nil {
-			close(synced)
+			synced <- failed
 		}
 	}
 }

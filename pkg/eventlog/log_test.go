@@ -202,3 +202,15 @@ func TestSyncWritesWhatIsBufferedBeforeAndAfterClose(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func TestSyncReportsAFailedWrite(t *testing.T) {
+	reader, writer := io.Pipe()
+	_ = reader.Close()
+	synctest.Test(t, func(t *testing.T) {
+		log := New(writer)
+		defer log.Close()
+		if log.Info("lost"); !errors.Is(log.Sync(), io.ErrClosedPipe) {
+			t.Error("no error")
+		}
+	})
+}

@@ -25,7 +25,8 @@ func NewHistory[T any](ticks int) *History[T] {
 }
 
 // Record returns the place for a tick's value. It holds the value that is dropped to make room, so its
-// memory can be reused. Ticks may be skipped. A tick that is not the newest yet replaces those from it on.
+// memory can be reused. Ticks may be skipped. A tick at or before the newest drops the records
+// from it on.
 func (h *History[T]) Record(tick wire.Tick) *T {
 	for h.size > 0 && h.back(0).at >= tick.Instant() {
 		h.newest, h.size = (h.newest+len(h.records)-1)%len(h.records), h.size-1

@@ -11,7 +11,7 @@ const (
 	Refused  Outcome = "refused"
 )
 
-// Reason says why a shot got its outcome. The list is closed; docs/log.md explains each.
+// Reason says why a shot got its outcome. docs/log.md explains each, and a later server may add to them.
 type Reason string
 
 // Reasons for a hit, a miss and a launch.

@@ -10,9 +10,9 @@ import (
 	"github.com/hindsight/hindsight/pkg/wire"
 )
 
-// ResumeAfter is how long a client may go without an Update before it drops what has piled up and
+// PauseAfter is how long a client may go without an Update before it drops what has piled up and
 // starts afresh.
-const ResumeAfter = 2 * time.Second
+const PauseAfter = 2 * time.Second
 
 // ErrClosed says that a shot or a message was not sent, since the client has no connection.
 var ErrClosed = errors.New("the client is not connected")
@@ -163,7 +163,7 @@ func (c *Client[S, I]) receive(arrived time.Duration, packet []byte) error {
 			c.join(arrived, welcome)
 		}
 		return err
-	case kind == wire.KindSnapshot && (!joined || arrived-c.now > ResumeAfter):
+	case kind == wire.KindSnapshot && (!joined || arrived-c.now > PauseAfter):
 		c.stats.StalePackets++
 		return nil
 	case kind == wire.KindSnapshot:
@@ -196,14 +196,14 @@ func (c *Client[S, I]) join(arrived time.Duration, welcome wire.Welcome) {
 // next call. Call it once a frame with the player's present input; each tick takes the latest one.
 func (c *Client[S, I]) Update(now time.Duration, input I) *Frame[S] {
 	now = max(now, c.now)
-	stalled := now-c.now > ResumeAfter
+	stalled := now-c.now > PauseAfter
 	c.now, c.input = now, input
 	if c.terms != nil {
 		if !c.config.ManualPresent {
 			c.presented = c.view
 		}
 		if stalled {
-			c.resync(Resumed)
+			c.resync(Unpaused)
 		}
 		before := c.view
 		c.advanceClocks(stalled)

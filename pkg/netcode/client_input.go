@@ -34,9 +34,9 @@ type uplink struct {
 	budget, credit float64 // bytes a second, or 0 for no limit; and bytes that repeats may use now
 }
 
-// SetBudget limits the bytes a second that input packets should take. Over it the client still
+// SetInputRate limits the bytes a second that input packets should take. Over it the client still
 // sends each input and shot at once, but stops repeating packets in between. Zero is no limit.
-func (c *Client[S, I]) SetBudget(bytesPerSecond int) { c.uplink.budget = float64(bytesPerSecond) }
+func (c *Client[S, I]) SetInputRate(bytesPerSecond int) { c.uplink.budget = float64(bytesPerSecond) }
 
 // NoteUnsent tells the client that the transport replaced some of its [Latest] packets with newer
 // ones, so that they do not pass for loss on the link.

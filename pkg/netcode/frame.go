@@ -63,7 +63,7 @@ type Notice string
 // The notices.
 const (
 	Restarted     Notice = "restarted"       // a clock jumped to follow a real discontinuity
-	Resumed       Notice = "resumed"         // Update was not called for a while, and the backlog was dropped
+	Unpaused      Notice = "unpaused"        // Update was not called for a while, and the backlog was dropped
 	Diverged      Notice = "diverged"        // the tables differed from the server's, and are being sent afresh
 	InputOverflow Notice = "input_overflow"  // the round trip outgrew the inputs kept, and prediction skipped ahead
 	LinkTooSlow   Notice = "link_too_slow"   // shots need more than the server's rewind limit, and will be refused
@@ -108,7 +108,7 @@ func (c *Client[S, I]) Newest() iter.Seq[Drawn[S]] {
 		layout, table := c.rules.layout, c.mirror.ring.Get(c.mirror.newest)
 		for _, row := range table.Rows {
 			row = c.mirror.latest(table, row)
-			drawn := Drawn[S]{ID: row.ID, Owner: layout.Meta(row.Values).Owner, Position: layout.Position(row.Values)}
+			drawn := Drawn[S]{ID: row.ID, Owner: layout.Meta(row.Values).Owner, Position: layout.Position(row.Values), Since: row.Since}
 			c.rules.state.Unpack(&drawn.State, row.Values)
 			if row.Gone == 0 && !yield(drawn) {
 				return

@@ -105,7 +105,7 @@ func fuzzReseal(layout *delta.Layout, packet []byte) []byte {
 		updates[i] = delta.Update{ID: row.ID, Born: row.Born, Since: row.Since, Gone: row.Gone, Values: row.Values}
 	}
 	var entities delta.Encoder
-	entities.Begin(new(delta.Table))
+	entities.Begin(new(delta.Table), 0)
 	entities.Entities(layout, &header, 0, updates, new(delta.Table))
 	return new(wire.Encoder).Snapshot(&header)
 }

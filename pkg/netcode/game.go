@@ -67,7 +67,7 @@ type Game[S, I any] struct {
 	Visible func(w *World[S], viewer, e *Entity[S]) bool
 }
 
-// Weapon is one way of shooting.
+// Weapon is one way of shooting. Its functions run on both sides, so they must read only declared fields.
 type Weapon[S any] struct {
 	Name     string
 	Range    float64       // in metres; zero means 1000
@@ -75,7 +75,8 @@ type Weapon[S any] struct {
 	// Ready can refuse a shot for want of ammunition, say. The client asks it of the avatar as drawn.
 	// The server asks it of the state at firing and, if the shooter is still alive, of its present state.
 	Ready func(shooter *S) bool
-	// Passes lets the ray through a target, such as a teammate, as if it were not there.
+	// Passes lets the ray through a target, such as a teammate, as if it were not there. It sees the
+	// target as the shooter did, so what it reads must be declared for everyone.
 	Passes func(shooter, target *S) bool
 	// Launch makes the weapon spawn an entity instead of casting a ray. The shooter sees it at once,
 	// and every client predicts its flight with Step. What it hits is for Step or Rules to find.

@@ -75,7 +75,7 @@ func TestATightBudgetFavoursNearEntitiesAndShotsStayExact(t *testing.T) {
 	}
 	p := r.joinWith(named(t, "mobile"), netcode.ClientConfig{})
 	r.Run(time.Second)
-	r.Server.SetBudget(p.Welcome().Player, 300)
+	r.Server.SetSnapshotBudget(p.Welcome().Player, 300)
 	r.Run(4 * time.Second)
 	largest, coasted := watchSizes(p), map[wire.ID]int{}
 	var drawn []vec
@@ -267,7 +267,7 @@ func TestAClientThatStoppedReadingResumesOnce(t *testing.T) {
 	r.Run(time.Second)
 	r.shootAt(p, e.ID())
 	r.expect(lagcomp.Struck)
-	if !slices.Equal(notices, []netcode.Notice{netcode.Resumed}) || r.Server.Stats().FullSnapshots == before.FullSnapshots {
+	if !slices.Equal(notices, []netcode.Notice{netcode.Unpaused}) || r.Server.Stats().FullSnapshots == before.FullSnapshots {
 		t.Errorf("the notices were %v; %+v", notices, r.Server.Stats())
 	}
 }

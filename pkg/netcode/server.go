@@ -65,12 +65,12 @@ func NewServer[S, I any](game Game[S, I], config ServerConfig) (*Server[S, I], e
 	}
 	s.timestep = clock.Timestep{Period: time.Duration(s.terms.Period), MaxCatchUp: max(5, s.config.TickRate/4)}
 	s.world = World[S]{period: s.terms.Period, level: config.Level, walls: rules.walls(config.Level), host: s}
-	// The tables sent to clients share their rows with the history, so it must outlast them.
-	ticks := max(delta.NewRing(&s.terms).Span(), s.terms.Period.Instant(s.config.History).Ceil())
+	// With input delay, a shooter's own instant can lie before the frame that they drew.
+	ticks := s.terms.Period.Instant(s.config.History).Ceil() + wire.MaxInputDelay
 	s.history = lagcomp.NewHistory[delta.Table](int(ticks) + 1)
 	s.past = pose.NewScene(rules.state, rules.layout, s.terms, nil)
 	s.judge.init(s)
-	s.replicator.server = s
+	s.replicator.server, s.replicator.stores = s, delta.NewRing(&s.terms)
 	if game.Start != nil {
 		game.Start(&s.world)
 	}
@@ -180,8 +180,8 @@ func (s *Server[S, I]) Leave(id wire.PlayerID) {
 	s.players = slices.DeleteFunc(s.players, func(other *player) bool { return other == p })
 }
 
-// SetBudget limits the size of a player's snapshots from now on. With 0 they get none.
-func (s *Server[S, I]) SetBudget(id wire.PlayerID, bytes int) {
+// SetSnapshotBudget limits the size of a player's snapshots from now on. With 0 they get none.
+func (s *Server[S, I]) SetSnapshotBudget(id wire.PlayerID, bytes int) {
 	if p := s.player(id); p != nil {
 		p.budget = min(bytes, wire.MaxDatagram)
 	}

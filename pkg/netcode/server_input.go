@@ -124,6 +124,10 @@ func (s *Server[S, I]) takeInput(now time.Duration, p *player, in *wire.Input) e
 // nextInput sets what a player does in the present tick. A missing input is never waited for.
 func (s *Server[S, I]) nextInput(p *player) {
 	tick := s.world.tick
+	if p.kicked {
+		s.rules.input.Rest(p.input)
+		return
+	}
 	if values, ok := p.inputs.get(tick); ok {
 		copy(p.input, values)
 		p.lastRun = tick

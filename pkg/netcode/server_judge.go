@@ -288,7 +288,7 @@ func (j *judge[S, I]) rewound(yield func(*Entity[S], []lagcomp.Shape) bool) {
 	for i := range j.seen.Bodies {
 		body := &j.seen.Bodies[i]
 		if e := j.living(body); e != nil && body.ID != j.shooter && j.drift(body) <= j.config.DriftLimit {
-			if j.scratch = j.seen.Shapes(i, j.scratch[:0]); !yield(e, j.scratch) {
+			if j.scratch = j.seen.Shapes(i, j.scratch[:0]); len(j.scratch) > 0 && !yield(e, j.scratch) {
 				return
 			}
 		}

@@ -17,7 +17,7 @@ const (
 	probeEvery  = 250 * time.Millisecond
 )
 
-// replicator builds each player's snapshots. Its fields are scratch space, good for one tick.
+// replicator builds each player's snapshots. Its fields but the stores are scratch space, good for one tick.
 type replicator[S, I any] struct {
 	server *Server[S, I]
 
@@ -28,6 +28,8 @@ type replicator[S, I any] struct {
 	staleBefore                  wire.Tick
 	subjects                     []subject // by row
 
+	stores   *delta.Ring // the rows of every player's tables, which expire together
+	store    *delta.Table
 	encoder  delta.Encoder
 	fresh    []track
 	empty    delta.Table
@@ -42,7 +44,9 @@ type replicator[S, I any] struct {
 func (r *replicator[S, I]) broadcast(now time.Duration) {
 	s := r.server
 	r.index()
-	r.encoder.Begin(s.truth)
+	r.store = r.stores.Slot(s.world.tick)
+	r.store.Reset(s.world.tick)
+	r.encoder.Begin(r.store, len(s.recorded))
 	r.staleBefore = s.world.tick - wire.Tick(s.terms.Window()*s.terms.SnapshotEvery)
 	for _, p := range s.players {
 		p.sent.Expire(s.world.tick)
@@ -117,7 +121,7 @@ func (r *replicator[S, I]) add(t *track, known *delta.Row) *delta.Update {
 func (r *replicator[S, I]) end(known *delta.Row, gone wire.Tick, t *track) {
 	u := r.add(t, known)
 	u.ID, u.Born, u.Since, u.Gone = known.ID, known.Born, known.Since, gone
-	u.Values = r.server.truth.Keep(known.Values)
+	u.Values = r.store.Keep(known.Values)
 }
 
 // chooseBaseline takes the newest acknowledged table, merged with older ones if it may have gaps.
@@ -149,7 +153,7 @@ func (r *replicator[S, I]) chooseBaseline(p *player, header *wire.Snapshot) *del
 // ownValues returns a row's values as its owner is sent them.
 func (r *replicator[S, I]) ownValues(p *player, at int32) []int32 {
 	s, layout := r.server, r.server.rules.layout
-	values := s.truth.Keep(s.truth.Rows[at].Values)
+	values := r.store.Keep(s.truth.Rows[at].Values)
 	layout.Conceal(values, wire.Owner)
 	if meta := layout.Meta(values); s.recorded[at].driver == p {
 		meta.Role |= delta.RolePredicted
@@ -164,7 +168,7 @@ func (r *replicator[S, I]) publicValues(at int32) []int32 {
 	if s.recorded[at].Predicted {
 		audience = wire.Predictors
 	}
-	values := s.truth.Keep(s.truth.Rows[at].Values)
+	values := r.store.Keep(s.truth.Rows[at].Values)
 	s.rules.layout.Conceal(values, audience)
 	return values
 }

@@ -147,6 +147,9 @@ func (s *Server[S, I]) avatar(id wire.PlayerID) *Entity[S] {
 }
 
 func (s *Server[S, I]) recall(id wire.ID, at wire.Instant) (state S, ok bool) {
+	if _, newest := s.history.Edges(); at <= s.world.tick.Instant() {
+		at = min(at, newest)
+	}
 	s.past.Bodies = s.past.Bodies[:0]
 	if ok = s.past.AddTrue(s.history, id, at); ok {
 		s.past.State(0, &state)

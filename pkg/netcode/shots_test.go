@@ -298,9 +298,9 @@ func TestDishonestClaimsAreRefusedEachWithItsReason(t *testing.T) {
 			r := newRig(t, g, netcode.ServerConfig{})
 			target := r.spawn(ball{Life: 1})
 			p := r.join(roundTrip(100 * ms))
-			r.Server.SetBudget(p.Welcome().Player, 0)
+			r.Server.SetSnapshotBudget(p.Welcome().Player, 0)
 			r.Run(tick)
-			r.Server.SetBudget(p.Welcome().Player, wire.MaxDatagram)
+			r.Server.SetSnapshotBudget(p.Welcome().Player, wire.MaxDatagram)
 			r.Run(12 * tick)
 			r.rewriteInputs(p, func(in *wire.Input) {
 				for i := range in.Shots {

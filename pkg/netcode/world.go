@@ -104,8 +104,9 @@ func (w *World[S]) Get(id wire.ID) *Entity[S] {
 }
 
 // Past returns an entity's declared fields as they truly were at a time since the server started,
-// blended between ticks. It fails beyond [ServerConfig.History], where the entity did not exist, and
-// on a client. What a shooter saw is [Shot.Rewound].
+// blended between ticks. The tick that is being made reads as the one before. It fails in the future,
+// where the entity did not exist, on a client, and from a little beyond [ServerConfig.History].
+// What a shooter saw is [Shot.Rewound].
 func (w *World[S]) Past(id wire.ID, at time.Duration) (S, bool) {
 	return w.host.recall(id, w.period.Instant(at))
 }
@@ -141,7 +142,7 @@ func (w *World[S]) ToAll() Outbox { return w.host.outbox(0, true) }
 // Players visits those in the match, in order of id. On a client there are none.
 func (w *World[S]) Players() iter.Seq[Player] {
 	return func(yield func(Player) bool) {
-		for _, p := range w.host.roster() {
+		for _, p := range slices.Clone(w.host.roster()) {
 			if !yield(p.Player) {
 				return
 			}
@@ -157,8 +158,8 @@ func (w *World[S]) Player(id wire.PlayerID) (Player, bool) {
 	return Player{}, false
 }
 
-// Kick has a player disconnected and told the reason. They leave within about a second, once they have
-// the messages sent before. On a client it has no effect.
+// Kick has a player disconnected and told the reason. Their avatar stops, and they leave within about a
+// second, once they have the messages sent before. On a client it has no effect.
 func (w *World[S]) Kick(id wire.PlayerID, reason string) {
 	if p := findPlayer(w.host.roster(), id); p != nil && !p.kicked {
 		p.kicked = true

@@ -44,6 +44,12 @@ func TestAnEmptyWeaponIsNotFired(t *testing.T) {
 func TestAShotPassesThroughATeammate(t *testing.T) {
 	g := ballGame()
 	g.Weapons[gun].Passes = func(shooter, target *ball) bool { return shooter.Life == target.Life }
+	var rewound int
+	g.Shot = func(_ *world, shot *netcode.Shot[ball]) {
+		for range shot.Rewound() {
+			rewound++
+		}
+	}
 	r := newRig(t, g, netcode.ServerConfig{})
 	r.spawn(ball{Pos: vec{Y: -5}, Life: fullLife})
 	enemy := r.spawn(ball{Life: 1})
@@ -54,8 +60,8 @@ func TestAShotPassesThroughATeammate(t *testing.T) {
 		}
 	})
 	r.shootAt(p, enemy.ID())
-	if record := r.expect(lagcomp.Struck)[0]; record.Target != enemy.ID() {
-		t.Errorf("it hit entity %d", record.Target)
+	if record := r.expect(lagcomp.Struck)[0]; record.Target != enemy.ID() || rewound != 1 {
+		t.Errorf("it hit entity %d, among %d", record.Target, rewound)
 	}
 }
 
@@ -69,13 +75,27 @@ func TestTheWorldKnowsItsPlayersAndCanKickOne(t *testing.T) {
 	if got := slices.Collect(w.Players()); !slices.Equal(got, want) || nameless.Welcome().Tag != "player-2" {
 		t.Errorf("got %+v", got)
 	}
+	ada.Input.X = 1
+	r.Run(time.Second)
+	avatar := r.avatar(ada)
+	stood := avatar.State.Pos
 	w.Kick(1, "too good")
-	r.Run(tick)
+	if r.Run(1100 * ms); avatar.State.Pos != stood {
+		t.Errorf("the avatar went on from %v to %v", stood, avatar.State.Pos)
+	}
 	if _, there := w.Player(1); there || ada.Err == nil || !strings.Contains(ada.Err.Error(), "too good") {
 		t.Errorf("still there: %v; told %v", there, ada.Err)
 	}
 	if other, there := w.Player(2); !there || other != want[1] {
 		t.Errorf("the other is %+v", other)
+	}
+	r.join(roundTrip(50 * ms))
+	r.join(roundTrip(50 * ms))
+	for p := range w.Players() {
+		r.Server.Leave(p.ID)
+	}
+	if left := r.Server.Stats().Players; left != 0 {
+		t.Errorf("%d are left after a loop over all", left)
 	}
 }
 
@@ -97,7 +117,13 @@ func TestAMessageToNobodyIsNotSentToAll(t *testing.T) {
 }
 
 func TestThePastIsKeptForAsLongAsAskedAndNoLonger(t *testing.T) {
-	r := newRig(t, ballGame(), netcode.ServerConfig{History: 4 * time.Second})
+	g := ballGame()
+	g.Rules = func(w *world) {
+		if _, ok := w.Past(1, w.Time()-ms); !ok && w.Tick() > 1 {
+			t.Fatalf("in tick %d the last moment is not there", w.Tick())
+		}
+	}
+	r := newRig(t, g, netcode.ServerConfig{History: 4 * time.Second})
 	mover, w := r.spawn(ball{Vel: vec{X: 1}}), r.Server.World()
 	r.Run(10 * time.Second)
 	for ago, kept := range map[time.Duration]bool{-tick: false, 0: true, 3975 * ms: true, 5 * time.Second: false} {
@@ -106,4 +132,19 @@ func TestThePastIsKeptForAsLongAsAskedAndNoLonger(t *testing.T) {
 			t.Errorf("%v ago: %v, %v", ago, state.Pos, ok)
 		}
 	}
+}
+
+func TestSentTablesOutliveTheTicksOfACatchUp(t *testing.T) {
+	var r *rig
+	g := ballGame()
+	g.Rules = func(w *world) {
+		w.Spawn(ball{})
+		if tick, sampled, ok := netcode.FindStaleRow(r.Server); ok {
+			t.Fatalf("in tick %d, table %d has a row of tick %d", w.Tick(), tick, sampled)
+		}
+	}
+	r = newRig(t, g, netcode.ServerConfig{})
+	r.join(roundTrip(50 * ms))
+	r.Stall(260 * ms)
+	r.Run(time.Second)
 }

@@ -39,6 +39,8 @@ type Player[S, I any] struct {
 	clock     time.Duration
 	frameAt   time.Duration // of the last frame, in the server's time
 	nextFrame time.Duration
+	kicked    error
+	leavesAt  time.Duration
 }
 
 // NewMatch starts a server.
@@ -132,16 +134,28 @@ func (m *Match[S, I]) serve() {
 			}
 		}
 	}
-	for _, kick := range m.Server.Kicks() {
-		if at := slices.IndexFunc(m.players, func(p *Player[S, I]) bool { return p.id == kick.Player }); at >= 0 {
-			m.players[at].Err = errors.New("kicked: " + kick.Reason)
-			m.Leave(m.players[at])
-		}
-	}
+	m.dismiss()
 	shots := m.Server.Shots()
 	for i := range shots {
 		if m.OnShot != nil {
 			m.OnShot(&shots[i])
+		}
+	}
+}
+
+// dismiss gives kicked players the time that a real server does to take what was sent to them.
+func (m *Match[S, I]) dismiss() {
+	for _, kick := range m.Server.Kicks() {
+		for _, p := range m.players {
+			if p.id == kick.Player {
+				p.kicked, p.leavesAt = errors.New("kicked: "+kick.Reason), m.Now+time.Second
+			}
+		}
+	}
+	for at := len(m.players) - 1; at >= 0; at-- {
+		if p := m.players[at]; p.kicked != nil && m.Now >= p.leavesAt {
+			p.Err = p.kicked
+			m.Leave(p)
 		}
 	}
 }

@@ -150,7 +150,7 @@ func (g *propertyGame) settle() {
 	for _, p := range g.players {
 		p.resting, p.Input, p.FrameTime = true, toygame.Input{}, time.Second/60
 		p.SetProfile(netsim.Profile{Delay: 10 * time.Millisecond})
-		g.Server.SetBudget(p.Welcome().Player, wire.MaxDatagram)
+		g.Server.SetSnapshotBudget(p.Welcome().Player, wire.MaxDatagram)
 	}
 	g.Run(8 * time.Second)
 	for _, p := range g.players {
@@ -218,7 +218,7 @@ func (g *propertyGame) disturb() {
 	case 4:
 		p.FrameTime = time.Second / time.Duration(10+r.IntN(231))
 	case 5:
-		g.Server.SetBudget(p.Welcome().Player, 60+r.IntN(150))
+		g.Server.SetSnapshotBudget(p.Welcome().Player, 60+r.IntN(150))
 	case 6:
 		p.SetSwitches(wire.Switches{NoInterpolation: r.IntN(3) == 0, NoCoasting: r.IntN(3) == 0})
 	case 7:

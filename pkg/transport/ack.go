@@ -32,13 +32,17 @@ func (a *ackCarrier) received(now time.Time) { a.dueBy.Store(int64(now.Sub(a.ope
 var offered = []byte{0}
 
 // offer is for just after a datagram is queued. It returns once quic-go has built a packet, or on withdraw.
-func (a *ackCarrier) offer() {
+// With another datagram waiting it offers nothing.
+func (a *ackCarrier) offer(waiting chan struct{}) {
 	if a.stream == nil || time.Since(a.opened) > time.Duration(a.dueBy.Swap(0)) {
 		return
 	}
 	a.offering.Store(true)
+	defer a.offering.Store(false)
+	if len(waiting) > 0 {
+		return
+	}
 	_, err := a.stream.WriteWithLimit(offered, func(int) int { return 0 })
-	a.offering.Store(false)
 	if errors.Is(err, os.ErrDeadlineExceeded) {
 		_ = a.stream.SetWriteDeadline(time.Time{})
 	}

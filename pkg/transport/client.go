@@ -171,7 +171,7 @@ func (c *Client[S, I]) Update(input I) (*netcode.Frame[S], error) {
 
 func (l *link[S, I]) update(input I) *netcode.Frame[S] {
 	now := time.Since(l.epoch)
-	stalled := now-l.updatedAt > netcode.ResumeAfter
+	stalled := now-l.updatedAt > netcode.PauseAfter
 	l.drain(func(packet arrival, datagram bool) {
 		arrived := packet.at.Sub(l.epoch)
 		if stalled && datagram {
@@ -182,7 +182,7 @@ func (l *link[S, I]) update(input I) *netcode.Frame[S] {
 	})
 	l.updatedAt = time.Since(l.epoch)
 	l.core.NoteUnsent(int(l.replaced.Swap(0)))
-	l.core.SetBudget(max(l.budget(time.Second), 1))
+	l.core.SetInputRate(max(l.budget(time.Second), 1))
 	frame := l.core.Update(l.updatedAt, input)
 	l.flush()
 	return frame

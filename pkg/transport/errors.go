@@ -13,7 +13,7 @@ import (
 // Cause is why a connection ended. A later peer's cause that is unknown here reads as Failed.
 type Cause string
 
-// The causes. Their place in closeCodes is their QUIC error code.
+// The causes.
 const (
 	Quit      Cause = "quit"      // the client closed it
 	Shutdown  Cause = "shutdown"  // the server is stopping
@@ -28,6 +28,7 @@ const (
 	Kicked    Cause = "kicked"    // by the game
 )
 
+// closeCodes has each cause at its QUIC error code.
 var closeCodes = []Cause{Quit, Shutdown, Rejected, Violation, Stalled, Timeout, Reset, Failed, Replaced, Crashed, Kicked}
 
 // DisconnectError is the end of a connection, with its reason.

@@ -36,8 +36,8 @@ type redial[S, I any] struct {
 	err    error
 }
 
-// Redialling reports whether the client is between connections.
-func (c *Client[S, I]) Redialling() bool { return c.redial != nil }
+// Reconnecting reports whether the client is between connections.
+func (c *Client[S, I]) Reconnecting() bool { return c.redial != nil }
 
 func (c *Client[S, I]) beginRedial(why *DisconnectError) {
 	config, game, old := c.config, c.game, c.link

@@ -31,7 +31,7 @@ func TestOneOfEightCutOffDoesNotDisturbTheRest(t *testing.T) {
 		l.play(3 * time.Second)
 		stats := l.Stats()
 		equal(l, "players, late and skipped ticks", [3]int{stats.Players, stats.LateTicks, stats.SkippedTicks}, [3]int{8, 0, 0})
-		equal(l, "the cut client plays again", l.players[0].err == nil && !l.players[0].Redialling(), true)
+		equal(l, "the cut client plays again", l.players[0].err == nil && !l.players[0].Reconnecting(), true)
 	})
 }
 
@@ -97,7 +97,7 @@ func TestReconnectRedialsWithoutAnError(t *testing.T) {
 					l.play(frameTime)
 					equal(l, "error while redialling", p.err, nil)
 				}
-				equal(l, "redialling", p.Redialling() && p.saw(Reconnecting), true)
+				equal(l, "redialling", p.Reconnecting() && p.saw(Reconnecting), true)
 				p.socket.SetFilter(nil)
 				l.await("the notice", 4*time.Second, func() bool { return p.saw(want) })
 				equal(l, "the same player", p.Welcome().Tag == name, want == Reconnected)
@@ -116,7 +116,7 @@ func TestRediallingBacksOffAndGivesUpWithTheReason(t *testing.T) {
 		p, impatient := l.join(ClientConfig{Reconnect: true, ReconnectFor: 20 * time.Second}), l.join(ClientConfig{Reconnect: true})
 		l.play(time.Second)
 		l.socket.SetProfile(netsim.Profile{Loss: 1})
-		l.await("redialling", 13*time.Second, func() bool { return p.Redialling() && impatient.Redialling() })
+		l.await("redialling", 13*time.Second, func() bool { return p.Reconnecting() && impatient.Reconnecting() })
 		before, _, _ := p.socket.Links()
 		began := time.Now()
 		impatient.Close()
@@ -163,7 +163,7 @@ func TestAClientThatStoppedUpdatingResumesOnceFromAFreshBaseline(t *testing.T) {
 		equal(l, "snapshots read from the backlog", p.Stats().Snapshots, before.Snapshots)
 		equal(l, "the backlog was there", p.Stats().StalePackets-before.StalePackets > 30, true)
 		l.play(2 * time.Second)
-		equal(l, "resumed", p.err == nil && p.saw(netcode.Resumed), true)
+		equal(l, "resumed", p.err == nil && p.saw(netcode.Unpaused), true)
 		equal(l, "restarts", p.Stats().Restarts, before.Restarts+1)
 		equal(l, "a full snapshot", l.Stats().FullSnapshots > server.FullSnapshots, true)
 		equal(l, "avatars", len(p.frame.Entities), 2)

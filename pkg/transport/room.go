@@ -131,7 +131,7 @@ func (r *room[S, I]) tick() {
 			continue
 		}
 		budget := g.budget(terms.Interval())
-		if r.match.SetBudget(st.ID, budget); budget > 0 {
+		if r.match.SetSnapshotBudget(st.ID, budget); budget > 0 {
 			g.flowedAt = now
 		}
 	}

@@ -129,7 +129,7 @@ func (r *room[S, I]) disconnected(st *seat, why *DisconnectError) {
 		return
 	}
 	st.lost, st.lostAt = why, time.Since(r.epoch)
-	r.match.SetBudget(st.ID, 0)
+	r.match.SetSnapshotBudget(st.ID, 0)
 	r.log.Info("lost", zap.String("player", st.Tag), zap.String("detail", why.Detail), zap.Duration("grace", r.server.limits.Grace))
 }
 

@@ -86,8 +86,8 @@ func (p *peer) send(packet netcode.Packet) {
 }
 
 func (p *peer) wakeWriter() {
-	p.acks.withdraw()
 	wake(p.wakeDatagrams)
+	p.acks.withdraw()
 }
 
 func (p *peer) queueReliably(packet netcode.Packet) {
@@ -148,7 +148,7 @@ func (p *peer) writeDatagrams() {
 		for _, datagram := range others {
 			_ = p.conn.SendDatagram(datagram)
 		}
-		p.acks.offer()
+		p.acks.offer(p.wakeDatagrams)
 	}
 }
 

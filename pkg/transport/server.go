@@ -42,6 +42,7 @@ type ServerConfig struct {
 
 	Match netcode.ServerConfig // for every room
 	// Configure may change a copy of Match for a room that is opening, to give it another level, say.
+	// Rooms call it concurrently. A config that contradicts itself ends the room, as a panic would.
 	Configure func(room string, match *netcode.ServerConfig)
 
 	Log      *zap.Logger // must not block: see package eventlog

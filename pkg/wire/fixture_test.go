@@ -108,7 +108,7 @@ func updateTo(row delta.Row, base *delta.Row) delta.Update {
 
 func encodeUpdates(l *delta.Layout, header wire.Snapshot, also uint32, updates []delta.Update, table *delta.Table) []byte {
 	var entities delta.Encoder
-	entities.Begin(new(delta.Table))
+	entities.Begin(new(delta.Table), 0)
 	entities.Entities(l, &header, also, updates, table)
 	return new(wire.Encoder).Snapshot(&header)
 }

@@ -7,7 +7,7 @@ import (
 
 const (
 	snapshotFields = 10
-	// CounterMask is what the snapshot's small counters are sent modulo.
+	// CounterMask is the bits of a snapshot's small counters that are sent.
 	CounterMask = 0x7f
 	// holdUnit is how finely a snapshot tells when a packet arrived.
 	holdUnit = 250 * time.Microsecond

@@ -43,10 +43,11 @@ type Encoder struct {
 	block, fresh, row bitWriter
 }
 
-// Begin starts on a tick. The rows that are made are kept in its table, which must outlast those built.
-func (e *Encoder) Begin(truth *Table) {
-	e.store, e.codings, e.words = truth, e.codings[:0], e.words[:0]
-	e.latest = slices.Grow(e.latest[:0], len(truth.Rows)+1)[:len(truth.Rows)+1]
+// Begin starts on a tick with so many entities. The rows that are made are kept in store, which must
+// outlast the tables that are built.
+func (e *Encoder) Begin(store *Table, entities int) {
+	e.store, e.codings, e.words = store, e.codings[:0], e.words[:0]
+	e.latest = slices.Grow(e.latest[:0], entities+1)[:entities+1]
 	clear(e.latest)
 }
 

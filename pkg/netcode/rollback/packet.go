@@ -48,8 +48,8 @@ func encodedSize(v int32) int {
 }
 
 func (c *codec) encode() []byte {
-	values := append(c.packed.Values[:0], c.hash)
-	for _, v := range [...]int{c.from, c.frame, c.lead, c.needsInput, c.needsDigest, c.inputs.first, c.digests.first, len(c.inputs.values)} {
+	values := c.packed.Values[:0]
+	for _, v := range [...]int{int(c.hash), c.from, c.frame, c.lead, c.needsInput, c.needsDigest, c.inputs.first, c.digests.first, len(c.inputs.values)} {
 		values = append(values, int32(v))
 	}
 	c.packed = wire.Message{Values: append(append(values, c.inputs.values...), c.digests.values...)}

@@ -2,6 +2,7 @@ package rollback_test
 
 import (
 	"bytes"
+	"encoding/hex"
 	"maps"
 	"math"
 	"slices"
@@ -89,6 +90,14 @@ func TestABadPacketIsRefusedWithItsCauseAndChangesNothing(t *testing.T) {
 	}
 	if err := s.Receive(1, good); err != nil || frameOf(s.Confirmed()) != 8 || s.Stats().BadPackets != len(bad)+3 {
 		t.Errorf("afterwards: %v, %+v", err, s.Stats())
+	}
+}
+
+// This is the released format, and must never change.
+func TestThePacketIsTheGoldenOne(t *testing.T) {
+	const golden = "930600dc0012d2976336ae0108000405040408fc00fc00fc00fc00ce23d16e4d"
+	if _, packet := midMatch(t); hex.EncodeToString(packet) != golden {
+		t.Errorf("got %x", packet)
 	}
 }
 
