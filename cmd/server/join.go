@@ -5,6 +5,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 )
 
@@ -15,6 +16,9 @@ func (c *command) joinCommand(listening net.Addr, fingerprint string) string {
 		host = "localhost"
 	}
 	program := "go run ./cmd/client"
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Sum != "" { // installed, so there may be no checkout
+		program = fmt.Sprintf("go run %s/cmd/client@%s", info.Main.Path, info.Main.Version)
+	}
 	if c.Advertise != "" {
 		host = c.Advertise
 		if name, number, err := net.SplitHostPort(c.Advertise); err == nil {
