@@ -7,6 +7,7 @@ import (
 
 	"github.com/hindsight/hindsight/internal/arena"
 	"github.com/hindsight/hindsight/internal/bot"
+	"github.com/hindsight/hindsight/internal/race"
 	"github.com/hindsight/hindsight/internal/trace"
 	"github.com/hindsight/hindsight/pkg/netsim"
 )
@@ -65,7 +66,7 @@ func TestAHundredThousandPerfectShotsLandWhereTheyWereAimed(t *testing.T) {
 	for _, profile := range netsim.Profiles() {
 		t.Run(profile.Name, func(t *testing.T) {
 			t.Parallel()
-			r := mustRun(t, Accuracy{Profile: profile, Arena: arena.Options{Trace: brawl()}, Kind: bot.Perfect, Bots: 2, Shots: 20_000, FrameRate: 40, Seed: 1})
+			r := mustRun(t, Accuracy{Profile: profile, Arena: arena.Options{Trace: brawl()}, Kind: bot.Perfect, Bots: 2, Shots: race.Fewer(20_000), FrameRate: 40, Seed: 1})
 			wantExact(t, r, mostRefused(profile))
 			if r.PresentHits > r.Hits/2 || profile.Name == "awful" && r.TimestampHits > r.Hits*99/100 {
 				t.Errorf("the other methods did too well for this to be a test: %+v", r)
@@ -80,7 +81,7 @@ func TestEveryBodyPartIsHitAsDrawnAmongCoverCrouchesAndJumps(t *testing.T) {
 			t.Parallel()
 			wantExact(t, mustRun(t, Accuracy{
 				Profile: profile, Arena: arena.Options{NPCs: 6}, Kind: bot.Perfect, Parts: []string{"head", "torso", "arm", "leg"},
-				Bots: 3, Shots: 3000, Seed: 2,
+				Bots: 3, Shots: race.Fewer(3000), Seed: 2,
 			}), mostRefused(profile))
 		})
 	}
@@ -88,8 +89,8 @@ func TestEveryBodyPartIsHitAsDrawnAmongCoverCrouchesAndJumps(t *testing.T) {
 
 func TestWideBotsNeverHit(t *testing.T) {
 	for _, profile := range netsim.Profiles()[2:] {
-		r := mustRun(t, Accuracy{Profile: profile, Arena: arena.Options{Trace: brawl()}, Kind: bot.Wide, Bots: 2, Shots: 2000, Seed: 3})
-		if r.Hits != 0 || r.Misses < 1800 {
+		r := mustRun(t, Accuracy{Profile: profile, Arena: arena.Options{Trace: brawl()}, Kind: bot.Wide, Bots: 2, Shots: race.Fewer(2000), Seed: 3})
+		if r.Hits != 0 || r.Misses < race.Fewer(1800) {
 			t.Errorf("%+v", r)
 		}
 	}
@@ -98,7 +99,7 @@ func TestWideBotsNeverHit(t *testing.T) {
 func TestShotsAtEntitiesThatTheBudgetSkippedAreExact(t *testing.T) {
 	t.Parallel()
 	awful, _ := netsim.ProfileNamed("awful")
-	r := mustRun(t, Accuracy{Profile: awful, Arena: arena.Options{NPCs: 200}, Kind: bot.Perfect, Bots: 1, Shots: 1000, FrameRate: 30, Budget: 280, Seed: 4})
+	r := mustRun(t, Accuracy{Profile: awful, Arena: arena.Options{NPCs: 200}, Kind: bot.Perfect, Bots: 1, Shots: race.Fewer(1000), FrameRate: 30, Budget: 280, Seed: 4})
 	if wantExact(t, r, 0.06); r.Deferred == 0 {
 		t.Error("the budget skipped nothing")
 	}

@@ -40,9 +40,7 @@ type Game[S, I any] struct {
 	// Weapons lists what [Sight.ShootWith] chooses from. The default is one with a zero [Weapon].
 	Weapons []Weapon[S]
 
-	// The rest run on the server only.
-
-	// Start fills a new match's world.
+	// Start fills a new match's world. It and all that follow run on the server only.
 	Start func(w *World[S])
 	// Join returns a new player's avatar. Without it players only watch.
 	Join func(w *World[S], p Player) S

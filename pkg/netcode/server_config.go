@@ -32,12 +32,6 @@ type ServerConfig struct {
 	_ [0]func() // so that fields can be added: no == and no unkeyed literals
 }
 
-// Validate returns what is wrong with the config, as [NewServer] would.
-func (c ServerConfig) Validate() error {
-	_, _, err := c.resolve()
-	return err
-}
-
 // resolve fills in the defaults, and returns the terms that clients are told.
 func (c ServerConfig) resolve() (ServerConfig, wire.Terms, error) {
 	c.TickRate = cmp.Or(c.TickRate, 20)

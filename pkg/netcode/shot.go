@@ -51,8 +51,8 @@ type ShotRecord struct {
 	// OffBy is how far the target or the muzzle was out, for the reasons Drift and MuzzleFar.
 	OffBy float64
 
-	// The rest is set for a hit or a miss. For a miss the target is the nearest, or 0 if none was drawn.
-
+	// The rest is set for a hit or a miss. For a miss Target is the nearest, or 0 if none was drawn.
+	// For a launch it is what was spawned.
 	Target      wire.ID
 	TargetOwner Player // zero unless a player owns the target
 	TargetPos   geom.Vec3
