@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"runtime"
@@ -135,37 +136,80 @@ func BenchmarkShot(b *testing.B) {
 	b.ReportMetric(spent.Seconds()*1e6/float64(shots), "µs/shot")
 }
 
-// BenchmarkWorld keeps the density the same: one wandering entity per 100 m², and one player, who
-// sees 40 m, per 100 entities.
+// BenchmarkWorld compares 10,000 entities with 1,000 at the same density. The two take turns, so that
+// a change in the machine's speed falls on both.
 func BenchmarkWorld(b *testing.B) {
-	for _, size := range []struct {
-		name     string
-		entities int
-	}{{"1000", 1000}, {"10000", 10_000}} {
-		b.Run(size.name, func(b *testing.B) {
-			random, side := rand.New(rand.NewPCG(1, 1)), 10*math.Sqrt(float64(size.entities))
-			anywhere := func(kind arena.Kind) arena.State {
-				at := geom.Vec3{X: random.Float64() - 0.5, Y: random.Float64() - 0.5}.Scale(side)
-				return arena.State{Kind: kind, Pos: at, Health: arena.MaxHealth}
-			}
-			game := arena.Options{ViewRadius: 40}.Game()
-			game.Join = func(*netcode.World[arena.State], netcode.Player) arena.State { return anywhere(arena.Player) }
-			game.Start = func(w *netcode.World[arena.State]) {
-				for range size.entities {
-					w.Spawn(anywhere(arena.Target))
-				}
-			}
-			before := heap()
-			c := newCrowd(b, game, size.entities/100, 0)
-			for b.Loop() {
+	sizes := [2]int{1000, 10_000}
+	var worlds [2]*crowd
+	var micros, megabytes [2]float64
+	empty := heap()
+	for i, entities := range sizes {
+		worlds[i] = newWorld(b, entities)
+	}
+	for b.Loop() {
+		for i, c := range worlds {
+			// The first ticks refill the caches that the other world emptied, and are not counted.
+			ticks := 100_000 / sizes[i]
+			for range ticks / 2 {
 				c.tick()
 			}
-			c.clients = nil
-			b.ReportMetric(c.inServer.Seconds()*1e6/float64(b.N), "server-µs/tick")
-			b.ReportMetric((heap()-before)/1e6, "server-MB")
-			runtime.KeepAlive(c)
-		})
+			c.inServer = 0
+			for range ticks {
+				c.tick()
+			}
+			micros[i] += c.inServer.Seconds() * 1e6 / float64(ticks)
+		}
 	}
+	for i, c := range worlds {
+		stats := c.server.Stats()
+		b.ReportMetric(float64(stats.SnapshotBytes)/float64(stats.Snapshots), fmt.Sprint("B/snapshot-of-", sizes[i]))
+		c.clients = nil
+	}
+	both := heap()
+	worlds[1].server = nil
+	small := heap()
+	runtime.KeepAlive(worlds)
+	megabytes[0], megabytes[1] = (small-empty)/1e6, (both-small)/1e6
+	for i, entities := range sizes {
+		b.ReportMetric(micros[i]/float64(b.N), fmt.Sprint("µs/tick-of-", entities))
+		b.ReportMetric(megabytes[i], fmt.Sprint("MB-for-", entities))
+	}
+	b.ReportMetric(micros[1]/micros[0], "time-ratio")
+}
+
+// newWorld has one wandering entity per 100 m², and one player, who sees 40 m, per 100 entities.
+// Wanderers are kept inside and players out of sight of the edge, or a small world would be the thinner.
+func newWorld(b *testing.B, entities int) *crowd {
+	b.Helper()
+	random, half := rand.New(rand.NewPCG(1, 1)), 5*math.Sqrt(float64(entities))
+	edge := func(kind arena.Kind) float64 {
+		if kind == arena.Player {
+			return half - 44
+		}
+		return half
+	}
+	anywhere := func(kind arena.Kind) arena.State {
+		at := geom.Vec3{X: random.Float64() - 0.5, Y: random.Float64() - 0.5}.Scale(2 * edge(kind))
+		return arena.State{Kind: kind, Pos: at, Health: arena.MaxHealth}
+	}
+	game := arena.Options{ViewRadius: 40}.Game()
+	game.Join = func(*netcode.World[arena.State], netcode.Player) arena.State { return anywhere(arena.Player) }
+	game.Start = func(w *netcode.World[arena.State]) {
+		for range entities {
+			w.Spawn(anywhere(arena.Target))
+		}
+	}
+	rules := game.Rules
+	game.Rules = func(w *netcode.World[arena.State]) {
+		if rules(w); w.Tick()%50 != 0 {
+			return
+		}
+		for e := range w.All() {
+			at, edge := &e.State.Pos, edge(e.State.Kind)
+			at.X, at.Y = 2*min(max(at.X, -edge), edge)-at.X, 2*min(max(at.Y, -edge), edge)-at.Y
+		}
+	}
+	return newCrowd(b, game, entities/100, 0)
 }
 
 func heap() float64 {
