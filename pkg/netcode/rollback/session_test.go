@@ -2,12 +2,12 @@ package rollback_test
 
 import (
 	"errors"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/hindsight/hindsight/internal/race"
 	"github.com/hindsight/hindsight/pkg/netcode/determinism"
 	"github.com/hindsight/hindsight/pkg/netcode/rollback"
 	"github.com/hindsight/hindsight/pkg/netsim"
@@ -154,7 +154,7 @@ func (tb *table) finish() {
 func TestTwoPeersAgreeAfter100000FramesOnAnAwfulLink(t *testing.T) {
 	frames := 100_000
 	// The race detector slows this many times over, and one goroutine gives it nothing to find.
-	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+	if race.Enabled {
 		frames = 5000
 	}
 	tb := newTable(t, "awful", frames, rollback.Config{InputDelay: 2}, rollback.Config{InputDelay: 2})
