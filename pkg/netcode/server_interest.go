@@ -22,27 +22,32 @@ type track struct {
 }
 
 // subject is an entity of the present tick, in the few bytes that every player's snapshot reads of it.
+// In a large world, following a pointer to the entity or its row would miss the cache.
 type subject struct {
 	id                wire.ID
 	born, since, gone wire.Tick
 	owner             wire.PlayerID
-	public            []int32 // the values that all but its owner are sent, once anyone has been
+	predicted, global bool
+	concealed         bool    // values is by now the copy that all but its owner are sent
+	values            []int32 // until then, the history's
 }
 
-// index prepares the present tick for every player's search.
-func (r *replicator[S, I]) index() {
-	s := r.server
+// forget starts on the entities of another tick.
+func (r *replicator[S, I]) forget() {
 	r.subjects, r.positions, r.everywhere, r.everything = r.subjects[:0], r.positions[:0], r.everywhere[:0], r.everything[:0]
-	for i, e := range s.recorded {
-		r.subjects = append(r.subjects, subject{id: e.id, born: e.born, since: e.since, gone: e.gone, owner: e.owner})
-		r.positions = append(r.positions, s.rules.layout.Position(s.truth.Rows[i].Values))
-		r.everything = append(r.everything, int32(i))
-		if e.Global {
-			r.everywhere = append(r.everywhere, int32(i))
-		}
-	}
-	if s.rules.ViewRadius > 0 {
-		r.grid.Fill(r.positions, s.rules.ViewRadius*hysteresis)
+}
+
+// index adds the tick's next row to what every player's search goes through.
+func (r *replicator[S, I]) index(e *Entity[S], values []int32) {
+	at := int32(len(r.subjects))
+	r.subjects = append(r.subjects, subject{
+		id: e.id, born: e.born, since: e.since, gone: e.gone, owner: e.owner,
+		predicted: e.Predicted, global: e.Global, values: values,
+	})
+	r.positions = append(r.positions, r.server.rules.layout.Position(values))
+	r.everything = append(r.everything, at)
+	if e.Global {
+		r.everywhere = append(r.everywhere, at)
 	}
 }
 
@@ -123,7 +128,7 @@ func (r *replicator[S, I]) enter(p *player, at int32) (track, bool) {
 	if isNew || p.lastSent == 0 {
 		t.born = sub.born
 	}
-	inRange := s.rules.ViewRadius == 0 || s.recorded[at].Global || r.positions[at].Dist(r.centre) <= s.rules.ViewRadius
+	inRange := s.rules.ViewRadius == 0 || sub.global || r.positions[at].Dist(r.centre) <= s.rules.ViewRadius
 	return t, inRange && (isNew || sub.gone == 0)
 }
 

@@ -43,7 +43,9 @@ type replicator[S, I any] struct {
 
 func (r *replicator[S, I]) broadcast(now time.Duration) {
 	s := r.server
-	r.index()
+	if s.rules.ViewRadius > 0 {
+		r.grid.Fill(r.positions, s.rules.ViewRadius*hysteresis)
+	}
 	r.store = r.stores.Slot(s.world.tick)
 	r.store.Reset(s.world.tick)
 	r.encoder.Begin(r.store, len(s.recorded))
@@ -93,11 +95,11 @@ func (r *replicator[S, I]) snapshot(p *player) []byte {
 			switch {
 			case sub.owner == p.ID:
 				u.Values = r.ownValues(p, t.row)
-			case sub.public == nil:
-				sub.public = r.publicValues(t.row)
+			case !sub.concealed:
+				sub.values, sub.concealed = r.publicValues(sub), true
 				fallthrough
 			default:
-				u.Values, u.Shared = sub.public, t.row+1
+				u.Values, u.Shared = sub.values, t.row+1
 			}
 		case known != nil:
 			r.end(known, t.gone, t)
@@ -163,12 +165,12 @@ func (r *replicator[S, I]) ownValues(p *player, at int32) []int32 {
 }
 
 // publicValues returns them as everyone else is.
-func (r *replicator[S, I]) publicValues(at int32) []int32 {
-	s, audience := r.server, wire.Everyone
-	if s.recorded[at].Predicted {
+func (r *replicator[S, I]) publicValues(sub *subject) []int32 {
+	audience := wire.Everyone
+	if sub.predicted {
 		audience = wire.Predictors
 	}
-	values := r.store.Keep(s.truth.Rows[at].Values)
-	s.rules.layout.Conceal(values, audience)
+	values := r.store.Keep(sub.values)
+	r.server.rules.layout.Conceal(values, audience)
 	return values
 }

@@ -35,6 +35,7 @@ func (s *Server[S, I]) record() {
 	forgotten := tick - wire.Tick(s.terms.Window()*s.terms.SnapshotEvery)
 	s.truth, s.recorded = s.history.Record(tick), s.recorded[:0]
 	s.truth.Reset(tick)
+	s.replicator.forget()
 	for n := range s.world.lists {
 		s.world.lists[n] = slices.DeleteFunc(s.world.lists[n], func(e *Entity[S]) bool {
 			forget := e.gone != 0 && e.gone <= forgotten
@@ -62,8 +63,9 @@ func (s *Server[S, I]) record() {
 				copy(layout.Input(s.values), e.driver.input)
 			}
 			layout.SetMeta(s.values, delta.Meta{Owner: e.owner, Role: e.role(), Source: e.source})
-			s.truth.Add(&delta.Row{ID: e.id, Sampled: tick, Born: e.born, Since: e.since, Gone: e.gone, Values: s.values})
+			row := s.truth.Add(&delta.Row{ID: e.id, Sampled: tick, Born: e.born, Since: e.since, Gone: e.gone, Values: s.values})
 			s.recorded = append(s.recorded, e)
+			s.replicator.index(e, row.Values)
 		}
 	}
 }

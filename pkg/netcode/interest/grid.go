@@ -12,29 +12,41 @@ import (
 // Grid sorts points into square cells on the ground plane. Call Fill, then Near as often as needed.
 // The zero value is ready to use, and it allocates only to grow. It is not safe for concurrent use.
 type Grid struct {
-	points []geom.Vec3
-	radius float64
-	first  []int32 // by bucket: the last point filed there, plus 1
-	next   []int32 // by point: the one filed there before it, plus 1
+	radius  float64
+	filed   []point // bucket after bucket, so that a search reads memory in order
+	starts  []int32 // by bucket: its first place in filed; then the end of the last
+	buckets []int32 // by point
 }
 
-// Fill files points for searches of the given radius. The grid keeps the slice.
+type point struct {
+	at    geom.Vec3
+	index int32
+}
+
+// Fill files points for searches of the given radius.
 func (g *Grid) Fill(points []geom.Vec3, radius float64) {
-	g.points, g.radius = points, radius
-	buckets := 2 << bits.Len(uint(len(points)))
-	g.first = slices.Grow(g.first[:0], buckets)[:buckets]
-	clear(g.first)
-	g.next = g.next[:0]
-	for i, p := range points {
+	size := 1<<bits.Len(uint(len(points)/4)) + 1
+	g.radius, g.starts, g.buckets = radius, slices.Grow(g.starts[:0], size)[:size], g.buckets[:0]
+	clear(g.starts)
+	for _, p := range points {
 		bucket := g.bucket(g.cell(p))
-		g.next = append(g.next, g.first[bucket])
-		g.first[bucket] = int32(i + 1)
+		g.buckets = append(g.buckets, int32(bucket))
+		g.starts[bucket]++
+	}
+	// Each bucket's count becomes its end, and filing backwards from there leaves its start.
+	for i := 1; i < size; i++ {
+		g.starts[i] += g.starts[i-1]
+	}
+	g.filed = slices.Grow(g.filed[:0], len(points))[:len(points)]
+	for i, bucket := range g.buckets {
+		g.starts[bucket]--
+		g.filed[g.starts[bucket]] = point{points[i], int32(i)}
 	}
 }
 
 // Near appends the indices of the points within the radius of centre, in no particular order.
 func (g *Grid) Near(found []int32, centre geom.Vec3) []int32 {
-	if len(g.points) == 0 {
+	if len(g.filed) == 0 {
 		return found
 	}
 	var visited [9]int
@@ -45,9 +57,9 @@ func (g *Grid) Near(found []int32, centre geom.Vec3) []int32 {
 		if slices.Contains(visited[:n], visited[n]) {
 			continue
 		}
-		for at := g.first[visited[n]]; at != 0; at = g.next[at-1] {
-			if apart := g.points[at-1].Sub(centre); apart.Dot(apart) <= g.radius*g.radius {
-				found = append(found, at-1)
+		for _, p := range g.filed[g.starts[visited[n]]:g.starts[visited[n]+1]] {
+			if apart := p.at.Sub(centre); apart.Dot(apart) <= g.radius*g.radius {
+				found = append(found, p.index)
 			}
 		}
 	}
@@ -59,5 +71,5 @@ func (g *Grid) cell(p geom.Vec3) (x, y int64) {
 }
 
 func (g *Grid) bucket(x, y int64) int {
-	return int((uint64(x)*0x9E3779B97F4A7C15+uint64(y)*0xC2B2AE3D27D4EB4F)>>33) & (len(g.first) - 1)
+	return int((uint64(x)*0x9E3779B97F4A7C15+uint64(y)*0xC2B2AE3D27D4EB4F)>>33) & (len(g.starts) - 2)
 }
