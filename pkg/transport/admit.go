@@ -37,17 +37,23 @@ func (s *Server[S, I]) beginHandshake(ctx context.Context, client *quic.ClientIn
 		return nil, refused
 	}
 	context.AfterFunc(ctx, func() {
-		if err := context.Cause(ctx); !t.accepted.Load() && !errors.Is(err, quic.ErrTransportClosed) {
-			s.rejected(client.RemoteAddr, &rejection{HandshakeFailed, "the handshake failed: " + err.Error()})
+		if err := context.Cause(ctx); !t.claimed.Swap(true) && !errors.Is(err, quic.ErrTransportClosed) {
+			s.rejected(client.RemoteAddr, handshakeFailed(err))
 		}
 	})
 	return context.WithValue(ctx, ticketKey{}, t), nil
 }
 
+func handshakeFailed(err error) *rejection {
+	return &rejection{HandshakeFailed, "the handshake failed: " + err.Error()}
+}
+
 // serve sees one connection through, from its hello to its end.
 func (s *Server[S, I]) serve(ctx context.Context, conn *quic.Conn) {
 	t := conn.Context().Value(ticketKey{}).(*ticket)
-	t.accepted.Store(true)
+	if t.claimed.Swap(true) {
+		return // it has ended, and been logged
+	}
 	spare := context.AfterFunc(ctx, func() { closeConn(conn, Shutdown, stopping) })
 	g, refused := s.greet(conn, t.deadline)
 	if refused == nil {
@@ -74,10 +80,15 @@ func (s *Server[S, I]) serve(ctx context.Context, conn *quic.Conn) {
 func (s *Server[S, I]) greet(conn *quic.Conn, deadline time.Time) (*guest, *rejection) {
 	ctx, cancel := context.WithDeadline(conn.Context(), deadline)
 	defer cancel()
-	late := &rejection{NoHello, fmt.Sprintf("no hello came within %v", s.limits.HandshakeTimeout)}
+	missing := func(err error) *rejection {
+		if time.Now().Before(deadline) {
+			return handshakeFailed(fmt.Errorf("it ended before the hello: %w", cmp.Or(context.Cause(conn.Context()), err)))
+		}
+		return &rejection{NoHello, fmt.Sprintf("no hello came within %v", s.limits.HandshakeTimeout)}
+	}
 	control, err := conn.AcceptStream(ctx)
 	if err != nil {
-		return nil, late
+		return nil, missing(err)
 	}
 	g := newGuest(newPeer(conn, control, newThrottle(s.limits)))
 	_ = control.SetReadDeadline(deadline)
@@ -85,7 +96,7 @@ func (s *Server[S, I]) greet(conn *quic.Conn, deadline time.Time) (*guest, *reje
 	if errors.As(err, new(limitError)) {
 		return g, &rejection{BadHello, err.Error()}
 	} else if err != nil {
-		return nil, late
+		return nil, missing(err)
 	}
 	_ = control.SetReadDeadline(time.Time{})
 	if err = new(wire.Decoder).Hello(packet, &g.hello); errors.As(err, new(*wire.VersionError)) {

@@ -43,8 +43,8 @@ type gate struct {
 // ticket is a connection's place among the handshakes under way.
 type ticket struct {
 	deadline time.Time
-	release  func() // may be called more than once
-	accepted atomic.Bool
+	release  func()      // may be called more than once
+	claimed  atomic.Bool // by whoever is to log the connection's fate
 }
 
 type ticketKey struct{}

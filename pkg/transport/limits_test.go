@@ -74,6 +74,26 @@ func TestSilentConnectionsAreBoundedAndTimeOut(t *testing.T) {
 	})
 }
 
+// A client that tries two addresses closes the slower connection, some time after its handshake.
+func TestAConnectionClosedBeforeItsHelloIsLoggedOnceAndNotAsLate(t *testing.T) {
+	inLab(t, func(l *lab) {
+		l.start(ServerConfig{})
+		for n := range 20 {
+			conn, err := l.bare(l.socketAt(fmt.Sprint("10.0.1.", n), near))
+			if err != nil {
+				l.Fatal(err)
+			}
+			if n%2 == 0 {
+				l.play(100 * time.Millisecond)
+			}
+			closeConn(conn, Quit, "")
+			l.play(time.Second)
+		}
+		equal(l, "logged as late", l.logged("rejected", string(NoHello)), 0)
+		equal(l, "logged as failed", l.logged("rejected", string(HandshakeFailed)), 20)
+	})
+}
+
 func TestAddressesAreValidatedOnlyUnderLoad(t *testing.T) {
 	inLab(t, func(l *lab) {
 		l.start(ServerConfig{Limits: Limits{ValidateAbove: 4}})

@@ -181,8 +181,9 @@ func (s *Server[S, I]) turnAwayUntilDone() {
 		s.workers.Wait()
 	}()
 	for conn, err := s.listener.Accept(busy); err == nil; conn, err = s.listener.Accept(busy) {
-		conn.Context().Value(ticketKey{}).(*ticket).accepted.Store(true)
-		s.rejected(conn.RemoteAddr(), errDraining)
+		if !conn.Context().Value(ticketKey{}).(*ticket).claimed.Swap(true) {
+			s.rejected(conn.RemoteAddr(), errDraining)
+		}
 		closeConn(conn, Rejected, errDraining.told())
 	}
 	<-busy.Done()
