@@ -25,6 +25,7 @@ type crowd struct {
 	minds   []*bot.Bot
 	now     time.Duration
 	shots   int
+	lose    func() bool // decides whether a snapshot is lost, if set
 
 	inServer, inClients time.Duration
 }
@@ -81,7 +82,9 @@ func (c *crowd) tick() {
 	c.inServer += time.Since(started)
 	started = time.Now()
 	for _, packet := range packets {
-		_ = c.clients[packet.To-1].Receive(c.now, packet.Data)
+		if c.lose == nil || packet.Delivery != netcode.Latest || !c.lose() {
+			_ = c.clients[packet.To-1].Receive(c.now, packet.Data)
+		}
 	}
 	c.inClients += time.Since(started)
 }
@@ -101,6 +104,30 @@ func TestTheSteadyTickAndFrameAllocateNothing(t *testing.T) {
 			t.Errorf("%s: %v allocations in 100 ticks; %+v", name, allocations, c.server.Stats())
 		}
 	}
+}
+
+func TestAnEmptiedMatchGivesBackItsPlayersMemory(t *testing.T) {
+	before := heap()
+	c := newCrowd(t, arena.Options{}.Game(), 32, time.Second)
+	// Loss gives the clients different baselines, and so rows of their own.
+	random := rand.New(rand.NewPCG(1, 1))
+	c.lose = func() bool { return random.IntN(2) == 0 }
+	for range 100 {
+		c.tick()
+	}
+	c.clients, c.minds = nil, nil
+	full := heap() - before
+	for n := range 32 {
+		c.server.Leave(wire.PlayerID(n + 1))
+	}
+	for range 100 {
+		c.now += time.Second / tickRate
+		c.server.Advance(c.now)
+	}
+	if empty := heap() - before; empty > full/3 {
+		t.Errorf("%.0f bytes with 32 players, and still %.0f with none", full, empty)
+	}
+	runtime.KeepAlive(c)
 }
 
 func BenchmarkMatchOf64(b *testing.B) {

@@ -70,7 +70,7 @@ func NewServer[S, I any](game Game[S, I], config ServerConfig) (*Server[S, I], e
 	s.history = lagcomp.NewHistory[delta.Table](int(ticks) + 1)
 	s.past = pose.NewScene(rules.state, rules.layout, s.terms, nil)
 	s.judge.init(s)
-	s.replicator.server, s.replicator.stores = s, delta.NewRing(&s.terms)
+	s.replicator = newReplicator(s)
 	if game.Start != nil {
 		game.Start(&s.world)
 	}
@@ -178,6 +178,11 @@ func (s *Server[S, I]) Leave(id wire.PlayerID) {
 	// Scratch space may still point at the player, and should not keep their tables alive.
 	p.link = link{}
 	s.players = slices.DeleteFunc(s.players, func(other *player) bool { return other == p })
+	if len(s.players) == 0 {
+		// The rows' stores grew to fit the fullest moment, and a match can stand empty for days.
+		s.replicator = newReplicator(s)
+		s.judge.newScenes()
+	}
 }
 
 // SetSnapshotBudget limits the size of a player's snapshots from now on. With 0 they get none.

@@ -41,10 +41,14 @@ type judge[S, I any] struct {
 
 func (j *judge[S, I]) init(s *Server[S, I]) {
 	j.Server, j.caster = s, lagcomp.Caster{Walls: s.world.walls, Reach: s.rules.Reach}
-	for _, scene := range []**pose.Scene[S]{&j.seen, &j.other, &j.present} {
-		*scene = pose.NewScene(s.rules.state, s.rules.layout, s.terms, j.hitboxes)
-	}
 	j.shot.seen = j.rewound
+	j.newScenes()
+}
+
+func (j *judge[S, I]) newScenes() {
+	for _, scene := range []**pose.Scene[S]{&j.seen, &j.other, &j.present} {
+		*scene = pose.NewScene(j.rules.state, j.rules.layout, j.terms, j.hitboxes)
+	}
 }
 
 func (j *judge[S, I]) hitboxes(target *S, shapes []lagcomp.Shape) []lagcomp.Shape {

@@ -41,6 +41,10 @@ type replicator[S, I any] struct {
 	queue    []waiting
 }
 
+func newReplicator[S, I any](s *Server[S, I]) replicator[S, I] {
+	return replicator[S, I]{server: s, stores: delta.NewRing(&s.terms)}
+}
+
 func (r *replicator[S, I]) broadcast(now time.Duration) {
 	s := r.server
 	if s.rules.ViewRadius > 0 {
