@@ -13,8 +13,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/hindsight/hindsight/internal/agones/agonestest"
 	"github.com/hindsight/hindsight/internal/arena"
+	"github.com/hindsight/hindsight/internal/testkit/agonestest"
 	"github.com/hindsight/hindsight/pkg/geom"
 	"github.com/hindsight/hindsight/pkg/netcode"
 	"github.com/hindsight/hindsight/pkg/token"

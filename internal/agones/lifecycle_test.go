@@ -11,7 +11,7 @@ import (
 	"go.uber.org/zap"
 	"go.uber.org/zap/zaptest/observer"
 
-	"github.com/hindsight/hindsight/internal/agones/agonestest"
+	"github.com/hindsight/hindsight/internal/testkit/agonestest"
 )
 
 const idleLimit = time.Minute

@@ -7,7 +7,7 @@ import (
 
 	"github.com/hindsight/hindsight/internal/arena"
 	"github.com/hindsight/hindsight/internal/bot"
-	"github.com/hindsight/hindsight/internal/race"
+	"github.com/hindsight/hindsight/internal/testkit/race"
 	"github.com/hindsight/hindsight/internal/trace"
 	"github.com/hindsight/hindsight/pkg/netsim"
 )

@@ -11,7 +11,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"github.com/hindsight/hindsight/internal/browsertest"
+	"github.com/hindsight/hindsight/internal/testkit/browsertest"
 )
 
 // crowdedLog outgrows the list with hits by two shooters in turn, around one rare refusal.

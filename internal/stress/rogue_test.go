@@ -11,7 +11,7 @@ import (
 
 	"github.com/hindsight/hindsight/internal/arena"
 	"github.com/hindsight/hindsight/internal/bot"
-	"github.com/hindsight/hindsight/internal/virtualnet"
+	"github.com/hindsight/hindsight/internal/testkit/virtualnet"
 	"github.com/hindsight/hindsight/pkg/eventlog"
 	"github.com/hindsight/hindsight/pkg/netcode"
 	"github.com/hindsight/hindsight/pkg/netsim"

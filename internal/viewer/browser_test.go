@@ -10,7 +10,7 @@ import (
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 
-	"github.com/hindsight/hindsight/internal/browsertest"
+	"github.com/hindsight/hindsight/internal/testkit/browsertest"
 )
 
 // watch finds the target by the colour of the canvas's pixels, and notes where the frame on screen

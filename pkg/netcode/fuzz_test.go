@@ -6,8 +6,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hindsight/hindsight/internal/testkit/toygame"
 	"github.com/hindsight/hindsight/pkg/internal/delta"
-	"github.com/hindsight/hindsight/pkg/internal/toygame"
+	"github.com/hindsight/hindsight/pkg/internal/schema"
 	"github.com/hindsight/hindsight/pkg/netcode"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
@@ -68,7 +69,7 @@ func FuzzServerReceive(f *testing.F) {
 func FuzzClientReceive(f *testing.F) {
 	_, down := toygame.Record(f)
 	fuzzSeed(f, down)
-	layout := toygame.Layout()
+	layout := toyLayout()
 	f.Fuzz(func(t *testing.T, at uint8, first, second []byte) {
 		toygame.LimitAllocation(t, fuzzAllocationLimit)
 		script := toygame.NewScript(t)
@@ -108,4 +109,12 @@ func fuzzReseal(layout *delta.Layout, packet []byte) []byte {
 	entities.Begin(new(delta.Table), 0)
 	entities.Entities(layout, &header, 0, updates, new(delta.Table))
 	return new(wire.Encoder).Snapshot(&header)
+}
+
+func toyLayout() *delta.Layout {
+	// The declarations are fixed, and every match checks them.
+	state, _ := schema.New((*toygame.State).Fields)
+	input, _ := schema.New((*toygame.Input).Fields)
+	layout, _ := delta.NewLayout(state, input)
+	return layout
 }

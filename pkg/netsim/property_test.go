@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hindsight/hindsight/internal/testkit/toygame"
 	"github.com/hindsight/hindsight/pkg/geom"
-	"github.com/hindsight/hindsight/pkg/internal/toygame"
 	"github.com/hindsight/hindsight/pkg/lagcomp"
 	"github.com/hindsight/hindsight/pkg/netcode"
 	"github.com/hindsight/hindsight/pkg/netsim"

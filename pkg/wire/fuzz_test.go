@@ -8,9 +8,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hindsight/hindsight/internal/testkit/toygame"
 	"github.com/hindsight/hindsight/pkg/internal/delta"
 	"github.com/hindsight/hindsight/pkg/internal/schema"
-	"github.com/hindsight/hindsight/pkg/internal/toygame"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
 
@@ -39,7 +39,7 @@ func FuzzMessage(f *testing.F) {
 	f.Add(new(wire.Encoder).Hello(&wire.Hello{
 		Schema: 1 << 60, Name: "ada", Room: "red", Token: "a.b.c", Resume: []byte{1, 2}, InputDelay: time.Second,
 	}))
-	layout := toygame.Layout()
+	layout := toyLayout()
 	lines, err := schema.New((*toygame.Line).Fields)
 	if err != nil {
 		f.Fatal(err)
@@ -91,7 +91,7 @@ func fuzzDropEmptyEase(v *wire.View) {
 
 // FuzzSnapshot reads a snapshot against the tables of a real match.
 func FuzzSnapshot(f *testing.F) {
-	layout, tables := toygame.Layout(), map[wire.Tick]*delta.Table{}
+	layout, tables := toyLayout(), map[wire.Tick]*delta.Table{}
 	decode := func(packet []byte) (*delta.Table, error) {
 		var d wire.Decoder
 		var header wire.Snapshot
@@ -138,4 +138,12 @@ func FuzzSnapshot(f *testing.F) {
 			last = row.ID
 		}
 	})
+}
+
+func toyLayout() *delta.Layout {
+	// The declarations are fixed, and every match checks them.
+	state, _ := schema.New((*toygame.State).Fields)
+	input, _ := schema.New((*toygame.Input).Fields)
+	layout, _ := delta.NewLayout(state, input)
+	return layout
 }

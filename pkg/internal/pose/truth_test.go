@@ -3,7 +3,7 @@ package pose_test
 import (
 	"testing"
 
-	"github.com/hindsight/hindsight/internal/vectors"
+	"github.com/hindsight/hindsight/internal/testkit/vectors"
 	"github.com/hindsight/hindsight/pkg/geom"
 	"github.com/hindsight/hindsight/pkg/internal/delta"
 	"github.com/hindsight/hindsight/pkg/internal/pose"

@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/hindsight/hindsight/internal/vectors"
+	"github.com/hindsight/hindsight/internal/testkit/vectors"
 	"github.com/hindsight/hindsight/pkg/geom"
 	"github.com/hindsight/hindsight/pkg/internal/delta"
 	"github.com/hindsight/hindsight/pkg/internal/pose"

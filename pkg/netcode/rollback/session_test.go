@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/hindsight/hindsight/internal/race"
+	"github.com/hindsight/hindsight/internal/testkit/race"
 	"github.com/hindsight/hindsight/pkg/netcode/determinism"
 	"github.com/hindsight/hindsight/pkg/netcode/rollback"
 	"github.com/hindsight/hindsight/pkg/netsim"

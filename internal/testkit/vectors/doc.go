@@ -4,5 +4,5 @@
 //
 // After changing one of those on purpose, rewrite the vectors with
 //
-//	go test ./internal/vectors ./pkg/internal/pose -update
+//	go test ./internal/testkit/vectors ./pkg/internal/pose -update
 package vectors

@@ -7,8 +7,6 @@ import (
 	"time"
 
 	"github.com/hindsight/hindsight/pkg/geom"
-	"github.com/hindsight/hindsight/pkg/internal/delta"
-	"github.com/hindsight/hindsight/pkg/internal/schema"
 	"github.com/hindsight/hindsight/pkg/lagcomp"
 	"github.com/hindsight/hindsight/pkg/netcode"
 	"github.com/hindsight/hindsight/pkg/wire"
@@ -176,13 +174,4 @@ func fly(w *world) {
 		s.Vel = geom.Direction(s.Yaw+math.Pi/2, 0).Scale(4)
 		s.Spin.Z, s.Spin.W = geom.SinCos(s.Yaw / 2)
 	}
-}
-
-// Layout returns the shape of the game's rows.
-func Layout() *delta.Layout {
-	// The declarations are fixed, and every match checks them.
-	state, _ := schema.New((*State).Fields)
-	input, _ := schema.New((*Input).Fields)
-	layout, _ := delta.NewLayout(state, input)
-	return layout
 }

@@ -27,7 +27,7 @@ func TestMain(m *testing.M) {
 	if bin, err = os.MkdirTemp("", "hindsight-bin"); err != nil {
 		panic(err)
 	}
-	if out, err := exec.Command("go", "build", "-o", bin, "../../cmd/...").CombinedOutput(); err != nil {
+	if out, err := exec.Command("go", "build", "-o", bin, "../../../cmd/...").CombinedOutput(); err != nil {
 		panic(fmt.Sprintf("%v: %s", err, out))
 	}
 	code := m.Run()
