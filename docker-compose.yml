@@ -1,4 +1,4 @@
-# The lab: a server, and clients behind netem. docs/lab.md is its manual.
+# The lab: a server, and clients behind netem. docs/links.md is its manual.
 #
 #   docker compose up
 #   LINK=awful BOTS=8 docker compose up

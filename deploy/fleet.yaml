@@ -1,4 +1,4 @@
-# Warm servers for Agones to hand out. See docs/fleet.md.
+# Warm servers for Agones to hand out. See docs/operations.md.
 apiVersion: agones.dev/v1
 kind: Fleet
 metadata:

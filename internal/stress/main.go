@@ -1,5 +1,5 @@
 // Command stress checks that a server is safe to leave running. It starts its own arena server on
-// loopback, with 512 MB of memory, and sends to nothing else. It needs Linux. See docs/limits.md.
+// loopback, with 512 MB of memory, and sends to nothing else. It needs Linux. See docs/operations.md.
 package main
 
 import (

@@ -2,7 +2,7 @@
 //
 // Whatever knows who the players are calls [Keys.Sign], and the game server makes [Keys.Admit]
 // its admission hook. A token is a JWT signed with HS256, so any language can make one; see
-// docs/tokens.md. No error from this package quotes a key or a token.
+// docs/operations.md. No error from this package quotes a key or a token.
 package token
 
 import (

@@ -8,7 +8,7 @@
 //
 // [ServerConfig.Admit] decides who may join, and [Limits] how much each may take. With
 // [ClientConfig.Reconnect] a client that loses its link takes its player back. docs/rooms.md and
-// docs/limits.md have the details.
+// docs/operations.md have the details.
 //
 // Snapshots and inputs travel as datagrams. The handshake, verdicts and ordered messages share one
 // stream, and each other reliable message has its own.
