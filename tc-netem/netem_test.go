@@ -50,8 +50,8 @@ func TestScriptProfilesEqualTheSimulatedOnes(t *testing.T) {
 	var got []netsim.Profile
 	for _, row := range strings.Split(strings.TrimSpace(table), "\n")[1:] {
 		var p netsim.Profile
-		var reorder string
-		if _, err := fmt.Sscan(row, &p.Name, &p.Delay, &p.Jitter, &p.Loss, &p.Burst, &p.Duplicate, &reorder); err != nil {
+		var reorder, stalls, outages string
+		if _, err := fmt.Sscan(row, &p.Name, &p.Delay, &p.Jitter, &p.Loss, &p.Burst, &p.Duplicate, &reorder, &p.Bandwidth, &p.Queue, &stalls, &outages); err != nil {
 			t.Fatalf("%q: %v", row, err)
 		}
 		p.Delay *= time.Millisecond
@@ -59,10 +59,27 @@ func TestScriptProfilesEqualTheSimulatedOnes(t *testing.T) {
 		p.Loss /= 100
 		p.Duplicate /= 100
 		p.Reorder = reorder == "yes"
+		p.Stalls, p.Outages = spells(t, stalls), spells(t, outages)
 		got = append(got, p)
 	}
 	if !slices.Equal(got, netsim.Profiles()) {
 		t.Fatalf("the script has\n%q\nand netsim has\n%q", got, netsim.Profiles())
+	}
+}
+
+func spells(t *testing.T, column string) (s netsim.Spells) {
+	t.Helper()
+	if _, err := fmt.Sscanf(column, "%d-%d/%d", &s.Shortest, &s.Longest, &s.Every); err != nil && column != "0" {
+		t.Fatalf("%q: %v", column, err)
+	}
+	const ms = time.Millisecond
+	return netsim.Spells{Every: s.Every * ms, Shortest: s.Shortest * ms, Longest: s.Longest * ms}
+}
+
+func TestWhatNetemCannotDoIsSaid(t *testing.T) {
+	output, status := runScript(t, "apply stub0 wifi", "", "")
+	if status != 0 || !strings.Contains(output, "about 12 packets in a row instead") || !strings.Contains(output, "cannot stall") {
+		t.Fatalf("exit %d: %s", status, output)
 	}
 }
 

@@ -11,10 +11,12 @@ import (
 type LinkStats struct {
 	Sent       int // offered to the link
 	Delivered  int // handed over, duplicates included
-	Lost       int // dropped by the profile's Loss
+	Lost       int // dropped by the profile's Loss or in an outage
 	Overflowed int // dropped for want of room
 	Duplicated int // extra copies made
 	Reordered  int // delivered after a packet that was sent later
+	Stalled    int // held by a stall
+	InOutage   int // those of Lost that an outage took
 }
 
 // Link carries packets one way, as its [Profile] says. It owns no clock: the same seed and calls
@@ -25,6 +27,8 @@ type Link[T any] struct {
 	stats   LinkStats
 	flights flightHeap[T]
 
+	stalls, outages spellSchedule
+
 	inBurst       bool
 	busyUntil     time.Duration // when the bandwidth is free again
 	lastArrival   time.Duration
@@ -34,7 +38,11 @@ type Link[T any] struct {
 // NewLink returns an empty link. It panics if p fails [Profile.Validate].
 func NewLink[T any](p Profile, seed uint64) *Link[T] {
 	p.mustBeValid()
-	return &Link[T]{profile: p, random: rand.New(rand.NewPCG(seed, seed))}
+	return &Link[T]{
+		profile: p, random: rand.New(rand.NewPCG(seed, seed)),
+		stalls:  spellSchedule{random: rand.New(rand.NewPCG(seed, seed+1))},
+		outages: spellSchedule{random: rand.New(rand.NewPCG(seed, seed+2))},
+	}
 }
 
 // SetProfile applies p to later packets; those in flight keep their arrival times.
@@ -48,6 +56,11 @@ func (l *Link[T]) SetProfile(p Profile) {
 // The link keeps packet without copying what it points to, and may deliver it twice.
 func (l *Link[T]) Send(now time.Duration, size int, packet T) bool {
 	l.stats.Sent++
+	if l.outages.remaining(now, l.profile.Outages) > 0 {
+		l.stats.InOutage++
+		l.stats.Lost++
+		return false
+	}
 	if l.loses() {
 		l.stats.Lost++
 		return false
@@ -55,6 +68,10 @@ func (l *Link[T]) Send(now time.Duration, size int, packet T) bool {
 	if l.full() {
 		l.stats.Overflowed++
 		return false
+	}
+	if held := l.stalls.remaining(now, l.profile.Stalls); held > 0 {
+		l.stats.Stalled++
+		now += held
 	}
 	l.launch(now, size, packet)
 	if l.random.Float64() < l.profile.Duplicate && !l.full() {
@@ -112,7 +129,7 @@ func (l *Link[T]) launch(now time.Duration, size int, packet T) {
 		l.busyUntil = max(now, l.busyUntil) + time.Duration(size)*time.Second/time.Duration(p.Bandwidth)
 		departure = l.busyUntil
 	}
-	arrival := departure + p.Delay - p.Jitter + time.Duration(l.random.Int64N(int64(2*p.Jitter)+1))
+	arrival := departure + uniform(l.random, p.Delay-p.Jitter, p.Delay+p.Jitter)
 	l.lastArrival = max(l.lastArrival, arrival)
 	if !p.Reorder {
 		arrival = l.lastArrival

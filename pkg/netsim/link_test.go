@@ -32,6 +32,7 @@ func TestEachProfileImpairsAsStated(t *testing.T) {
 	const count = 200_000
 	for _, p := range Profiles() {
 		t.Run(p.Name, func(t *testing.T) {
+			p.Stalls, p.Outages, p.Bandwidth, p.Queue = Spells{}, Spells{}, 0, 0 // these have tests of their own
 			link := NewLink[int](p, 1)
 			seen, highest := make([]bool, count), 0
 			want := LinkStats{Sent: count}
@@ -75,6 +76,32 @@ func TestEachProfileImpairsAsStated(t *testing.T) {
 				expect("mean burst", want.Lost, bursts, max(p.Burst, 1/(1-p.Loss)), 0.05)
 			}
 		})
+	}
+}
+
+func TestStallsAndOutagesLastATimeHoweverManyPacketsAreSent(t *testing.T) {
+	const ms, length = time.Millisecond, 1000 * time.Second
+	wifi, _ := ProfileNamed("wifi")
+	for _, gap := range []time.Duration{2 * ms, 25 * ms} {
+		link := NewLink[int](wifi, 1)
+		late, longest := 0, time.Duration(0)
+		for _, a := range probeLink(link, int(length/gap), gap) {
+			if longest = max(longest, a.delay); a.delay > wifi.Delay+wifi.Jitter {
+				late++
+			}
+		}
+		stats := link.Stats()
+		share := func(packets int) float64 { return float64(packets) / float64(stats.Sent) }
+		// 150 ms of every 2 s, and 300 ms of every 20 s.
+		if math.Abs(share(stats.Stalled)-0.075) > 0.008 || math.Abs(share(stats.InOutage)-0.015) > 0.002 {
+			t.Errorf("a packet every %v: %+v", gap, stats)
+		}
+		if late > stats.Stalled || late < stats.Stalled*9/10 || longest < 240*ms || longest > 270*ms {
+			t.Errorf("a packet every %v: %d of %d stalled ones were late, by up to %v", gap, late, stats.Stalled, longest)
+		}
+		if stats.Delivered+stats.Lost != stats.Sent || math.Abs(share(stats.Lost-stats.InOutage)-wifi.Loss) > 0.002 {
+			t.Errorf("a packet every %v: %+v", gap, stats)
+		}
 	}
 }
 

@@ -33,15 +33,22 @@ type Profile struct {
 	// within their range but lean to its top when packets are close together.
 	Reorder bool
 
-	// Bandwidth is in bytes a second. 0 is unlimited.
+	// Bandwidth is in bytes a second, headers included. 0 is unlimited.
 	Bandwidth int
 
 	// Queue is how many packets the link holds, delayed ones included. A full link drops the
 	// newest. 0 means 1000.
 	Queue int
+
+	// Packets sent during one of the Stalls are held until it ends, as when a radio waits its turn.
+	Stalls Spells
+
+	// Packets sent during one of the Outages are lost, on top of Loss.
+	Outages Spells
 }
 
-// Profiles returns the named profiles, from the best link to the worst.
+// Profiles returns the named profiles: five from the best link to the worst, then three that are
+// each hard in a way of their own.
 func Profiles() []Profile {
 	const ms = time.Millisecond
 	return []Profile{
@@ -50,6 +57,13 @@ func Profiles() []Profile {
 		{Name: "reference", Delay: 95 * ms, Jitter: 15 * ms},
 		{Name: "mobile", Delay: 80 * ms, Jitter: 30 * ms, Loss: 0.05, Reorder: true},
 		{Name: "awful", Delay: 95 * ms, Jitter: 15 * ms, Loss: 0.1, Burst: 6, Duplicate: 0.01, Reorder: true},
+		{
+			Name: "wifi", Delay: 15 * ms, Jitter: 5 * ms, Loss: 0.005,
+			Stalls:  Spells{Every: 2 * time.Second, Shortest: 50 * ms, Longest: 250 * ms},
+			Outages: Spells{Every: 20 * time.Second, Shortest: 300 * ms, Longest: 300 * ms},
+		},
+		{Name: "narrow", Delay: 20 * ms, Bandwidth: 128_000 / 8, Queue: 200},
+		{Name: "far", Delay: 225 * ms, Jitter: 10 * ms, Loss: 0.01},
 	}
 }
 
@@ -67,6 +81,7 @@ func ProfileNamed(name string) (Profile, error) {
 
 // Validate names the first field that no link could honour.
 func (p Profile) Validate() error {
+	const spellRule = "must last over 0 and at most half of their period, which is at most a day"
 	switch {
 	case p.Delay < 0 || p.Delay > maxDelay:
 		return fmt.Errorf("link delay %v is not between 0 and %v", p.Delay, maxDelay)
@@ -85,6 +100,10 @@ func (p Profile) Validate() error {
 		return fmt.Errorf("link bandwidth %d is negative", p.Bandwidth)
 	case p.Queue < 0:
 		return fmt.Errorf("link queue %d is negative", p.Queue)
+	case !p.Stalls.valid():
+		return fmt.Errorf("link stalls of %s %s", p.Stalls.describe(), spellRule)
+	case !p.Outages.valid():
+		return fmt.Errorf("link outages of %s %s", p.Outages.describe(), spellRule)
 	}
 	return nil
 }
@@ -115,6 +134,12 @@ func (p Profile) String() string {
 	}
 	if p.Queue > 0 {
 		fmt.Fprintf(&line, ", queue of %d", p.Queue)
+	}
+	if p.Stalls.Every > 0 {
+		line.WriteString(", stalls of " + p.Stalls.describe())
+	}
+	if p.Outages.Every > 0 {
+		line.WriteString(", outages of " + p.Outages.describe())
 	}
 	return line.String()
 }

@@ -14,6 +14,9 @@ func TestNamedProfilesHaveTheirPublishedNumbers(t *testing.T) {
 		"reference: 95 ± 15 ms, no loss",
 		"mobile: 80 ± 30 ms, 5% loss, reorders",
 		"awful: 95 ± 15 ms, 10% loss in bursts of 6, reorders, 1% duplicates",
+		"wifi: 15 ± 5 ms, 0.5% loss, stalls of 50ms to 250ms about every 2s, outages of 300ms about every 20s",
+		"narrow: 20 ms, no loss, 16000 bytes/s, queue of 200",
+		"far: 225 ± 10 ms, 1% loss",
 	}
 	if len(Profiles()) != len(want) {
 		t.Fatalf("%d profiles, want %d", len(Profiles()), len(want))
@@ -51,6 +54,9 @@ func TestImpossibleProfileIsRefusedByField(t *testing.T) {
 		{"link duplicate", Profile{Duplicate: -0.1}},
 		{"link bandwidth", Profile{Bandwidth: -1}},
 		{"link queue", Profile{Queue: -1}},
+		{"link stalls", Profile{Stalls: Spells{Every: time.Second}}},
+		{"link stalls", Profile{Stalls: Spells{Every: time.Second, Shortest: 2, Longest: 1}}},
+		{"link outages", Profile{Outages: Spells{Shortest: 1, Longest: 1}}},
 	} {
 		if err := c.profile.Validate(); err == nil || !strings.Contains(err.Error(), c.cause) {
 			t.Errorf("%#v: got %v, want %q", c.profile, err, c.cause)

@@ -17,6 +17,7 @@ const (
 	relayIdle     = time.Minute
 	relayDatagram = 2048    // above any Internet path's MTU
 	relayBuffer   = 4 << 20 // every client's packets share one socket, and bots send in step
+	udpOverhead   = 28      // the UDP and IPv4 headers, which take bandwidth too
 )
 
 // Relay forwards UDP between clients and one server, in real time. Each client address has its own
@@ -254,7 +255,7 @@ func (l *relayLane) send(packet []byte) {
 		l.link.stats.Overflowed++
 		return
 	}
-	l.link.Send(l.lastUsed, len(packet), bytes.Clone(packet))
+	l.link.Send(l.lastUsed, len(packet)+udpOverhead, bytes.Clone(packet))
 	l.arm()
 }
 
@@ -309,6 +310,8 @@ func (l *relayLane) addStatsTo(total *LinkStats) {
 	total.Overflowed += s.Overflowed
 	total.Duplicated += s.Duplicated
 	total.Reordered += s.Reordered
+	total.Stalled += s.Stalled
+	total.InOutage += s.InOutage
 }
 
 func (l *relayLane) stop() {
