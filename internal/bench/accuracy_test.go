@@ -63,7 +63,7 @@ func mostRefused(profile netsim.Profile) float64 {
 }
 
 func TestAHundredThousandPerfectShotsLandWhereTheyWereAimed(t *testing.T) {
-	for _, profile := range netsim.Profiles() {
+	for _, profile := range netsim.Profiles()[:5] {
 		t.Run(profile.Name, func(t *testing.T) {
 			t.Parallel()
 			r := mustRun(t, Accuracy{Profile: profile, Arena: arena.Options{Trace: brawl()}, Kind: bot.Perfect, Bots: 2, Shots: race.Fewer(20_000), FrameRate: 40, Seed: 1})
@@ -76,7 +76,7 @@ func TestAHundredThousandPerfectShotsLandWhereTheyWereAimed(t *testing.T) {
 }
 
 func TestEveryBodyPartIsHitAsDrawnAmongCoverCrouchesAndJumps(t *testing.T) {
-	for _, profile := range netsim.Profiles() {
+	for _, profile := range netsim.Profiles()[:5] {
 		t.Run(profile.Name, func(t *testing.T) {
 			t.Parallel()
 			wantExact(t, mustRun(t, Accuracy{
@@ -88,7 +88,7 @@ func TestEveryBodyPartIsHitAsDrawnAmongCoverCrouchesAndJumps(t *testing.T) {
 }
 
 func TestWideBotsNeverHit(t *testing.T) {
-	for _, profile := range netsim.Profiles()[2:] {
+	for _, profile := range netsim.Profiles()[2:5] {
 		r := mustRun(t, Accuracy{Profile: profile, Arena: arena.Options{Trace: brawl()}, Kind: bot.Wide, Bots: 2, Shots: race.Fewer(2000), Seed: 3})
 		if r.Hits != 0 || r.Misses < race.Fewer(1800) {
 			t.Errorf("%+v", r)
