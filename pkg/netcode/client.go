@@ -25,6 +25,10 @@ type ClientConfig struct {
 	Name, Room string
 	Token      string // for a server that admits only players it has been told of
 	Resume     []byte // an earlier client's Welcome().Resume, to take back its player
+	// Protocol is the version that was agreed with the server. Packages transport and netsim see to it.
+	// With a transport of your own, zero is [wire.Version], which every server speaks; give
+	// [wire.LatestVersion] once your servers have it.
+	Protocol int
 
 	// AdaptiveDelay sets the render delay from how snapshots arrive, within the server's bounds.
 	AdaptiveDelay bool
@@ -105,7 +109,7 @@ func NewClient[S, I any](now time.Duration, game Game[S, I], config ClientConfig
 	c := &Client[S, I]{rules: rules, config: config, now: now}
 	hello := c.encoder.Hello(&wire.Hello{
 		Schema: rules.hash, Name: config.Name, Room: config.Room, Token: config.Token,
-		Resume: config.Resume, InputDelay: config.InputDelay,
+		Resume: config.Resume, InputDelay: config.InputDelay, Version: config.Protocol, Capabilities: capabilities,
 	})
 	if err := c.decoder.Hello(hello, new(wire.Hello)); err != nil {
 		return nil, fmt.Errorf("client config: %w", err)
@@ -156,6 +160,8 @@ func (c *Client[S, I]) Receive(arrived time.Duration, packet []byte) error {
 
 func (c *Client[S, I]) receive(arrived time.Duration, packet []byte) error {
 	switch kind, joined := wire.KindOf(packet), c.terms != nil; {
+	case c.decoder.Skips(packet):
+		return nil
 	case kind == wire.KindWelcome && !joined:
 		var welcome wire.Welcome
 		err := c.decoder.Welcome(packet, &welcome)
@@ -184,6 +190,7 @@ func (c *Client[S, I]) receive(arrived time.Duration, packet []byte) error {
 
 func (c *Client[S, I]) join(arrived time.Duration, welcome wire.Welcome) {
 	c.welcome, c.terms, c.now = welcome, &c.welcome.Terms, max(c.now, arrived)
+	c.decoder.Version = welcome.Version
 	c.caster = lagcomp.Caster{Walls: c.rules.walls(welcome.Level), Reach: c.rules.Reach}
 	c.scene = pose.NewScene(c.rules.state, c.rules.layout, *c.terms, nil)
 	c.mirror.init(c.terms)

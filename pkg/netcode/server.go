@@ -156,7 +156,9 @@ func (s *Server[S, I]) Rejoin(now time.Duration, id wire.PlayerID, hello wire.He
 
 func (s *Server[S, I]) welcome(now time.Duration, p *player, hello *wire.Hello) {
 	p.link = newLink(now, &s.terms, s.terms.InputDelay(hello.InputDelay), s.rules.input.Width())
+	p.version = hello.Version
 	s.out.add(p.ID, Ordered, s.encoder.Welcome(&wire.Welcome{
+		Version: hello.Version, Capabilities: agreed(hello.Capabilities), InputDelay: hello.InputDelay,
 		Player: p.ID, Tag: p.Tag, Level: s.config.Level, Resume: hello.Resume,
 		Now: s.terms.Period.Instant(now), LastShot: p.lastShot, Terms: s.terms,
 	}))
@@ -213,10 +215,14 @@ func (s *Server[S, I]) Receive(now time.Duration, from wire.PlayerID, packet []b
 var errOutOfPlace = errors.New("the packet is of no kind that is expected here")
 
 func (s *Server[S, I]) receive(now time.Duration, p *player, packet []byte) error {
+	if p == nil {
+		return errOutOfPlace
+	}
+	s.decoder.Version = p.version
 	switch kind := wire.KindOf(packet); {
-	case p != nil && p.kicked:
+	case p.kicked, s.decoder.Skips(packet):
 		return nil
-	case p != nil && kind == wire.KindInput:
+	case kind == wire.KindInput:
 		if err := s.decoder.Input(packet, &s.packet); err != nil {
 			return err
 		}
@@ -224,7 +230,7 @@ func (s *Server[S, I]) receive(now time.Duration, p *player, packet []byte) erro
 			return err
 		}
 		return s.takeInput(now, p, &s.packet)
-	case p != nil && kind == wire.KindMessage:
+	case kind == wire.KindMessage:
 		envelope, err := seal(s.rules.Messages, &s.decoder, packet)
 		if err == nil && s.rules.Receive != nil {
 			s.rules.Receive(&s.world, p.Player, envelope)

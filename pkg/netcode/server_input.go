@@ -29,6 +29,7 @@ type player struct {
 
 // link is what it keeps for one connection of theirs.
 type link struct {
+	version  int
 	sequence uint32
 	echo     echo
 	heardAt  time.Duration

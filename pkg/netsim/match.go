@@ -1,6 +1,7 @@
 package netsim
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"time"
@@ -65,6 +66,7 @@ func (m *Match[S, I]) Join(profile Profile, config netcode.ClientConfig) (*Playe
 		nextFrame: m.Now + time.Duration(m.seed*7%16)*time.Millisecond,
 	}
 	var err error
+	config.Protocol = cmp.Or(config.Protocol, wire.LatestVersion)
 	if p.Client, err = netcode.NewClient(p.clock, m.game, config); err != nil {
 		return nil, err
 	}

@@ -12,8 +12,6 @@ import (
 )
 
 const (
-	// Version is the protocol's version. The handshake refuses any other.
-	Version = 1
 	// MaxDatagram is the largest datagram. It fits QUIC on any path, also after a NAT rebinding.
 	MaxDatagram = 1100
 	// MaxMessage is the largest message on a stream.
@@ -49,6 +47,7 @@ func KindOf(packet []byte) Kind {
 type Encoder struct {
 	buffer  bytes.Buffer
 	msgpack *msgpack.Encoder
+	scratch []byte
 }
 
 // Writes to a bytes.Buffer cannot fail, so the methods below drop msgpack's errors.
@@ -77,11 +76,16 @@ func (e *Encoder) bin(v []byte) {
 // Decoder reads messages, and is safe on any bytes. After an error, ignore what it has filled in.
 // The zero value is ready to use and must not be copied.
 type Decoder struct {
+	// Version is the protocol agreed with the sender. From 2 on, elements that a later release has added
+	// to the end of a message are skipped. A Hello and a Welcome give their own.
+	Version int
+
 	packet []byte
 	reader bytes.Reader
 	// Only its primitives are used: Unmarshal, Skip and DecodeString allocate whatever length a packet claims.
 	msgpack *msgpack.Decoder
 	err     error
+	unknown int // elements to skip at the message's end
 	words   map[string]string
 }
 
@@ -90,7 +94,7 @@ func (d *Decoder) open(packet []byte, kind Kind) int {
 	if d.msgpack == nil {
 		d.msgpack = msgpack.NewDecoder(&d.reader)
 	}
-	d.packet, d.err = packet, nil
+	d.packet, d.err, d.unknown = packet, nil, 0
 	d.reader.Reset(packet)
 	if len(packet) > MaxMessage || len(packet) > MaxDatagram && (kind == KindSnapshot || kind == KindInput) {
 		d.fail("packet", "too long")
@@ -101,13 +105,11 @@ func (d *Decoder) open(packet []byte, kind Kind) int {
 }
 
 func (d *Decoder) begin(packet []byte, kind Kind, fields int) {
-	if d.open(packet, kind) != fields {
-		d.fail("message", "wrong number of elements")
-	}
+	d.expect(d.open(packet, kind), fields, d.Version > Version)
 }
 
 func (d *Decoder) end() error {
-	if d.reader.Len() > 0 {
+	if d.skip(d.unknown); d.reader.Len() > 0 {
 		d.fail("message", "bytes after its end")
 	}
 	return d.err

@@ -1,7 +1,6 @@
 package wire
 
 import (
-	"fmt"
 	"math"
 	"time"
 )
@@ -18,6 +17,8 @@ const (
 	helloFields   = 8
 	welcomeFields = 8
 	termsFields   = 8
+	// What protocol 2 adds to them.
+	helloAdded, welcomeAdded = 1, 3
 )
 
 // Hello is the first thing that a client says.
@@ -27,6 +28,9 @@ type Hello struct {
 	Token      string
 	Resume     []byte // the secret of an earlier Welcome, to take that player back
 	InputDelay time.Duration
+
+	Version      int      `json:",omitzero"` // of the protocol, from 2 on; zero stands for the first
+	Capabilities []string `json:",omitzero"` // what the client offers; protocol 1 has none
 }
 
 // Terms are the timings that a server declares to its clients.
@@ -64,36 +68,45 @@ type Welcome struct {
 	Now      Instant // the server's time when the Hello arrived
 	LastShot uint32  // where a player who is taken back counts on from
 	Terms    Terms
-}
 
-// VersionError says that a peer speaks another version of the protocol.
-type VersionError struct{ Theirs int64 }
-
-func (e *VersionError) Error() string {
-	return fmt.Sprintf("the client speaks protocol version %d and the server %d; update the older one", e.Theirs, Version)
+	// The rest is zero in protocol 1.
+	Version      int           `json:",omitzero"`
+	Capabilities []string      `json:",omitzero"` // those of the Hello that the server has too
+	InputDelay   time.Duration `json:",omitzero"` // the Hello's, or the most that the server allows
 }
 
 // Hello encodes a Hello.
 func (e *Encoder) Hello(h *Hello) []byte {
-	e.begin(KindHello, helloFields)
-	e.int(Version)
+	if h.Version > Version {
+		e.begin(KindHello, helloFields+helloAdded)
+	} else {
+		e.begin(KindHello, helloFields)
+	}
+	e.int(int64(max(h.Version, Version)))
 	e.uint(h.Schema)
 	e.text(h.Name)
 	e.text(h.Room)
 	e.text(h.Token)
 	e.bin(h.Resume)
 	e.int(int64(h.InputDelay))
+	if h.Version > Version {
+		e.capabilities(h.Capabilities)
+	}
 	return e.buffer.Bytes()
 }
 
-// Hello decodes a Hello. Another version gives a [*VersionError], whatever follows it.
+// Hello decodes a Hello. An unknown version gives a [*VersionError], whatever follows it.
 func (d *Decoder) Hello(packet []byte, h *Hello) error {
 	fields := d.open(packet, KindHello)
-	if version := d.int("version", 0, math.MaxInt32); d.err == nil && version != Version {
+	version := d.int("version", 0, math.MaxInt32)
+	switch {
+	case d.err != nil:
+	case version == Version:
+		d.expect(fields, helloFields, false)
+	case version == LatestVersion:
+		d.expect(fields, helloFields+helloAdded, true)
+	default:
 		return &VersionError{version}
-	}
-	if fields != helloFields {
-		d.fail("hello", "wrong number of elements")
 	}
 	*h = Hello{
 		Schema:     d.uint("schema"),
@@ -103,12 +116,19 @@ func (d *Decoder) Hello(packet []byte, h *Hello) error {
 		Resume:     append([]byte(nil), d.bin("resume secret", maxSecret)...),
 		InputDelay: d.duration("input delay", 0, time.Second),
 	}
+	if version > Version {
+		h.Version, h.Capabilities = int(version), d.capabilities()
+	}
 	return d.end()
 }
 
 // Welcome encodes a Welcome.
 func (e *Encoder) Welcome(w *Welcome) []byte {
-	e.begin(KindWelcome, welcomeFields)
+	if w.Version > Version {
+		e.begin(KindWelcome, welcomeFields+welcomeAdded)
+	} else {
+		e.begin(KindWelcome, welcomeFields)
+	}
 	e.int(int64(w.Player))
 	e.text(w.Tag)
 	e.text(w.Level)
@@ -122,13 +142,21 @@ func (e *Encoder) Welcome(w *Welcome) []byte {
 	for _, d := range [...]time.Duration{t.RenderDelay, t.MinDelay, t.MaxDelay, t.Coast, t.Ease, t.MaxRewind} {
 		e.int(int64(d))
 	}
+	if w.Version > Version {
+		e.int(int64(w.Version))
+		e.capabilities(w.Capabilities)
+		e.int(int64(w.InputDelay))
+	}
 	return e.buffer.Bytes()
 }
 
 // Welcome decodes a Welcome.
 func (d *Decoder) Welcome(packet []byte, w *Welcome) error {
 	const longest = 10 * time.Second
-	d.begin(packet, KindWelcome, welcomeFields)
+	fields := d.open(packet, KindWelcome)
+	if fields != welcomeFields {
+		d.expect(fields, welcomeFields+welcomeAdded, true)
+	}
 	*w = Welcome{
 		Player:   PlayerID(d.int("player", 1, math.MaxInt32/2)),
 		Tag:      d.text("tag", 2*MaxName),
@@ -147,6 +175,10 @@ func (d *Decoder) Welcome(packet []byte, w *Welcome) error {
 		Coast:         d.duration("coast", 0, longest),
 		Ease:          d.duration("ease", 0, longest),
 		MaxRewind:     d.duration("rewind limit", 0, longest),
+	}
+	if fields != welcomeFields {
+		w.Version, w.Capabilities = int(d.int("version", LatestVersion, LatestVersion)), d.capabilities()
+		w.InputDelay = d.duration("input delay", 0, time.Second)
 	}
 	return d.end()
 }

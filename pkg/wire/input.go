@@ -4,13 +4,16 @@ import (
 	"math"
 	"time"
 
+	"github.com/vmihailenco/msgpack/v5/msgpcode"
+
 	"github.com/hindsight/hindsight/pkg/geom"
+	"github.com/hindsight/hindsight/pkg/internal/volley"
 )
 
 const (
-	// MaxInputs is the most inputs in one packet.
+	// MaxInputs is the most inputs in a packet that is not [Input.Packed].
 	MaxInputs = 32
-	// MaxShots is the most shots in one packet, and so the most that can be unacknowledged.
+	// MaxShots is the most shots in such a packet.
 	MaxShots = 16
 
 	inputFields = 10
@@ -30,7 +33,13 @@ type Input struct {
 	Count int    // inputs, for consecutive ticks
 	Block []byte // the inputs, bit-packed; once decoded, a part of the packet
 	Shots []Shot // every shot not yet acknowledged, in order
+
+	// Packed is protocol 2's form, which holds 64 shots and 128 inputs, and rounds a muzzle to 2⁻²⁰ m.
+	// A packet that gains nothing by it is written, and read back, as a plain one.
+	Packed bool `json:",omitzero"`
 }
+
+func (in *Input) needsPacking() bool { return len(in.Shots) > 0 || in.Count > MaxInputs }
 
 // Shot is a claim: what the shooter saw and where it aimed. It never names a target or a result.
 type Shot struct {
@@ -52,6 +61,10 @@ func (e *Encoder) Input(in *Input) []byte {
 	e.int(int64(in.First - in.Clock.Floor()))
 	e.int(int64(in.Count))
 	e.bin(in.Block)
+	if in.Packed && in.needsPacking() {
+		e.volley(in)
+		return e.buffer.Bytes()
+	}
 
 	e.array(len(in.Shots))
 	for i := range in.Shots {
@@ -79,26 +92,34 @@ func (d *Decoder) Input(packet []byte, in *Input) error {
 	in.AckHold = d.hold()
 	in.View = d.view(in.Clock)
 	in.First = in.Clock.Floor() + Tick(d.int("first input", -maxTick, maxTick))
-	in.Count = int(d.int("inputs", 0, MaxInputs))
+	in.Count = int(d.int("inputs", 0, volley.MaxInputs))
 	in.Block = d.bin("inputs", MaxDatagram)
 
-	in.Shots = in.Shots[:0]
+	in.Shots, in.Packed = in.Shots[:0], false
+	if d.err == nil && d.reader.Len() > 0 && msgpcode.IsBin(d.peek()) {
+		d.volley(in)
+		in.Packed = in.needsPacking()
+		return d.end()
+	}
+	d.check("inputs", nil, in.Count <= MaxInputs)
 	for range d.array("shots", 0, MaxShots) {
 		d.array("shot", 9, 9)
-		shot := Shot{
+		in.Shots = append(in.Shots, Shot{
 			Number: uint32(d.int("shot number", 1, math.MaxUint32)),
 			Weapon: int(d.int("weapon", 0, math.MaxUint8)),
 			View:   d.view(in.Clock),
 			Origin: d.vec3("origin", maxOrigin),
-			Dir:    d.vec3("direction", 1),
-		}
-		if math.Abs(shot.Dir.Len()-1) > 1e-3 {
-			d.fail("direction", "not a unit vector")
-		}
-		shot.Dir = shot.Dir.Unit()
-		in.Shots = append(in.Shots, shot)
+			Dir:    d.unit(d.vec3("direction", 1)),
+		})
 	}
 	return d.end()
+}
+
+func (d *Decoder) unit(dir geom.Vec3) geom.Vec3 {
+	if math.Abs(dir.Len()-1) > 1e-3 {
+		d.fail("direction", "not a unit vector")
+	}
+	return dir.Unit()
 }
 
 func (d *Decoder) vec3(field string, limit float64) geom.Vec3 {
@@ -147,14 +168,7 @@ func (e *Encoder) view(v *View, clock Instant) {
 	e.int(int64(clock - v.Own))
 	e.int(int64(clock - v.At))
 	e.held(&v.Held, clock)
-	var switches int64
-	if v.NoInterpolation {
-		switches |= 1
-	}
-	if v.NoCoasting {
-		switches |= 2
-	}
-	e.int(switches)
+	e.int(v.bits())
 	if easing {
 		e.held(&v.EaseFrom, clock)
 		e.int(int64(clock - v.EaseAt))
@@ -168,8 +182,7 @@ func (d *Decoder) view(clock Instant) (v View) {
 	fields := d.array("view", viewFields, easingFields)
 	v.Epoch = uint32(d.int("epoch", 0, math.MaxUint32))
 	v.Own, v.At, v.Held = instant("own instant"), instant("render instant"), d.held(clock)
-	switches := d.int("switches", 0, 3)
-	v.Switches = Switches{NoInterpolation: switches&1 != 0, NoCoasting: switches&2 != 0}
+	v.Switches = switchesOf(d.int("switches", 0, 3))
 	if fields == easingFields {
 		v.EaseFrom, v.EaseAt = d.held(clock), instant("ease instant")
 	} else if fields != viewFields {

@@ -163,8 +163,8 @@ func TestAMessageOutsideItsDeclarationIsNotSent(t *testing.T) {
 }
 
 func TestAnotherVersionIsToldSoWhateverFollows(t *testing.T) {
-	err := new(wire.Decoder).Hello([]byte{0x93, byte(wire.KindHello), wire.Version + 1, 0xc1}, new(wire.Hello))
-	if version, ok := errors.AsType[*wire.VersionError](err); !ok || version.Theirs != wire.Version+1 {
+	err := new(wire.Decoder).Hello([]byte{0x93, byte(wire.KindHello), wire.LatestVersion + 1, 0xc1}, new(wire.Hello))
+	if version, ok := errors.AsType[*wire.VersionError](err); !ok || version.Theirs != wire.LatestVersion+1 {
 		t.Errorf("got %v", err)
 	}
 }

@@ -26,6 +26,20 @@ type Switches struct {
 	NoCoasting      bool // hold the last sample through a gap
 }
 
+func (s Switches) bits() (bits int64) {
+	if s.NoInterpolation {
+		bits |= 1
+	}
+	if s.NoCoasting {
+		bits |= 2
+	}
+	return bits
+}
+
+func switchesOf(bits int64) Switches {
+	return Switches{NoInterpolation: bits&1 != 0, NoCoasting: bits&2 != 0}
+}
+
 // View is all that decides a frame. Given the tables it names, anyone can draw the frame again.
 type View struct {
 	Epoch uint32  // rises when the client's timeline restarts
