@@ -8,9 +8,9 @@ import (
 	"text/tabwriter"
 
 	"github.com/hindsight/hindsight/internal/arena"
+	"github.com/hindsight/hindsight/internal/arena/bot"
 	"github.com/hindsight/hindsight/internal/bench"
-	"github.com/hindsight/hindsight/internal/bot"
-	"github.com/hindsight/hindsight/internal/cli"
+	"github.com/hindsight/hindsight/pkg/host"
 	"github.com/hindsight/hindsight/pkg/netcode"
 	"github.com/hindsight/hindsight/pkg/netsim"
 )
@@ -36,7 +36,7 @@ type benchWireCmd struct {
 func (c *benchWireCmd) Run() error {
 	trace, err := arena.LoadTrace(c.Trace)
 	if err != nil {
-		return cli.Usage(err)
+		return host.Usage(err)
 	}
 	r, err := bench.Wire(trace)
 	if err != nil {
@@ -68,12 +68,12 @@ func (c *benchAccuracyCmd) Run() (err error) {
 		Client: netcode.ClientConfig{AdaptiveDelay: c.AdaptiveDelay, NoEasing: c.NoEasing},
 	}
 	if c.Shots < 1 || c.Shots > 1e7 {
-		return cli.Usage(errors.New("--shots must be from 1 to 10000000"))
+		return host.Usage(errors.New("--shots must be from 1 to 10000000"))
 	}
 	if c.Trace != "" {
 		run.Arena.NPCs = 0
 		if run.Arena.Trace, err = arena.LoadTrace(c.Trace); err != nil {
-			return cli.Usage(err)
+			return host.Usage(err)
 		}
 	}
 	var results []bench.AccuracyResult

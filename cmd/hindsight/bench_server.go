@@ -4,14 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"log"
 	"os"
 	"os/exec"
 	"time"
 
-	"go.uber.org/zap"
-
 	"github.com/hindsight/hindsight/internal/bench"
-	"github.com/hindsight/hindsight/internal/cli"
+	"github.com/hindsight/hindsight/pkg/host"
 )
 
 type benchServerCmd struct {
@@ -25,10 +25,10 @@ type benchServerCmd struct {
 
 func (c *benchServerCmd) Run(ctx context.Context) error {
 	if c.PerMatch < 2 || c.PerMatch > 128 || c.Clients < c.PerMatch || c.Clients > 4096 || c.Clients%c.PerMatch != 0 || c.Duration < time.Second {
-		return cli.Usage(errors.New("--per-match must be from 2 to 128, --clients a multiple of it up to 4096, and --duration at least 1s"))
+		return host.Usage(errors.New("--per-match must be from 2 to 128, --clients a multiple of it up to 4096, and --duration at least 1s"))
 	}
 	if c.Rounds < 1 || c.Rounds > 100 {
-		return cli.Usage(errors.New("--rounds must be from 1 to 100"))
+		return host.Usage(errors.New("--rounds must be from 1 to 100"))
 	}
 	self, err := os.Executable()
 	if err != nil {
@@ -42,12 +42,12 @@ func (c *benchServerCmd) Run(ctx context.Context) error {
 	if c.CPUProfile != "" {
 		file, err := os.Create(c.CPUProfile)
 		if err != nil {
-			return cli.Usage(fmt.Errorf("--cpu-profile: %w", err))
+			return host.Usage(fmt.Errorf("--cpu-profile: %w", err))
 		}
 		defer file.Close()
 		run.Profile = file
 	}
-	cli.CaptureWarnings(zap.NewNop())
+	log.SetOutput(io.Discard) // quic-go's advice on buffers
 	fmt.Fprintf(os.Stderr, "Measuring Hindsight and plain quic-go in turn, %d times each, for %v after the %d clients have settled.\n",
 		c.Rounds, c.Duration, c.Clients)
 	r, err := run.Run(ctx)
@@ -76,6 +76,6 @@ func (c *benchServerCmd) Run(ctx context.Context) error {
 type benchLoadCmd struct{}
 
 func (benchLoadCmd) Run(ctx context.Context) error {
-	cli.CaptureWarnings(zap.NewNop())
+	log.SetOutput(io.Discard) // quic-go's advice on buffers
 	return bench.RunLoad(ctx, os.Stdin, os.Stdout)
 }

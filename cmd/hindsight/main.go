@@ -1,22 +1,17 @@
-// Command hindsight holds the tools around the game: the demo, the relay, reports and benchmarks.
+// Command hindsight holds the tools for any game, and the arena's demo and benchmarks.
 package main
 
 import (
-	"github.com/alecthomas/kong"
-
-	"github.com/hindsight/hindsight/internal/cli"
+	"github.com/hindsight/hindsight/internal/arena/program"
+	"github.com/hindsight/hindsight/pkg/host"
 )
 
-type commands struct {
-	Bench   benchCmd         `cmd:"" help:"Measure accuracy, bytes and CPU."`
-	Demo    demoCmd          `cmd:"" help:"Run a server and bots over an impaired link, and compare three ways of judging their shots."`
-	Version kong.VersionFlag `help:"Print the version and exit." env:"-"`
-
-	Relay  relayCmd  `cmd:"" help:"Forward UDP to a server through an impaired link, for hosts without netem."`
-	Report reportCmd `cmd:"" help:"Summarise shot logs as text, JSON or a page, or follow them as they grow."`
-	Token  tokenCmd  `cmd:"" help:"Make a join token, or the key that signs them."`
-}
-
 func main() {
-	cli.Main("hindsight", "Tools for Hindsight, server-authoritative game netcode.", &commands{})
+	host.Main("hindsight", "Tools for Hindsight, server-authoritative game netcode.",
+		program.Demo(),
+		host.Report(),
+		host.NewCommand("relay", "Forward UDP to a server through an impaired link, for hosts without netem.", &relayCmd{}),
+		host.NewCommand("token", "Make a join token, or the key that signs them.", &tokenCmd{}),
+		host.NewCommand("bench", "Measure accuracy, bytes and CPU.", &benchCmd{}),
+	)
 }

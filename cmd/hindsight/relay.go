@@ -7,14 +7,14 @@ import (
 	"net"
 	"time"
 
-	"github.com/hindsight/hindsight/internal/cli"
+	"github.com/hindsight/hindsight/pkg/host"
 	"github.com/hindsight/hindsight/pkg/netsim"
 )
 
 type relayCmd struct {
 	Listen   string        `required:"" placeholder:"ADDR" help:"UDP address for clients; port 0 picks a free one."`
 	To       string        `required:"" placeholder:"ADDR" help:"UDP address of the server."`
-	Link     string        `default:"reference" help:"Link profile: lan, broadband, reference, mobile or awful."`
+	Link     string        `default:"reference" placeholder:"PROFILE" help:"The link: ${links} (${default})."`
 	Seed     uint64        `default:"1" help:"Seed for the links' random choices."`
 	Duration time.Duration `placeholder:"D" help:"Stop after this long; by default, run until interrupted."`
 }
@@ -22,14 +22,14 @@ type relayCmd struct {
 func (c *relayCmd) Run(ctx context.Context) error {
 	profile, err := netsim.ProfileNamed(c.Link)
 	if err != nil {
-		return cli.Usage(fmt.Errorf("--link: %w", err))
+		return host.Usage(fmt.Errorf("--link: %w", err))
 	}
 	if c.Duration < 0 {
-		return cli.Usage(fmt.Errorf("--duration: %v is negative", c.Duration))
+		return host.Usage(fmt.Errorf("--duration: %v is negative", c.Duration))
 	}
 	relay, err := netsim.ListenRelay(c.Listen, c.To, profile, c.Seed)
 	if isWrongAddress(err) {
-		return cli.Usage(err)
+		return host.Usage(err)
 	}
 	if err != nil {
 		return err

@@ -7,7 +7,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/hindsight/hindsight/internal/cli"
+	"github.com/hindsight/hindsight/pkg/host"
 	"github.com/hindsight/hindsight/pkg/token"
 )
 
@@ -24,21 +24,21 @@ type tokenCmd struct {
 func (c *tokenCmd) Run() error {
 	switch {
 	case c.NewKey && c.Player != "":
-		return cli.Usage(errors.New("--new-key makes no token; run it first, without --player"))
+		return host.Usage(errors.New("--new-key makes no token; run it first, without --player"))
 	case c.NewKey:
-		return cli.Usage(createKey(c.TokenKey))
+		return host.Usage(createKey(c.TokenKey))
 	case c.Player == "":
-		return cli.Usage(errors.New("give --player to make a token, or --new-key to make a key"))
+		return host.Usage(errors.New("give --player to make a token, or --new-key to make a key"))
 	case c.TTL < time.Second:
-		return cli.Usage(errors.New("--ttl must be at least 1s"))
+		return host.Usage(errors.New("--ttl must be at least 1s"))
 	}
 	keys, err := token.LoadKeys(c.TokenKey)
 	if err != nil {
-		return cli.Usage(fmt.Errorf("--token-key: %w", err))
+		return host.Usage(fmt.Errorf("--token-key: %w", err))
 	}
 	signed, err := keys.Sign(token.Claims{Player: c.Player, Room: c.Room, Data: c.Data, Audience: c.TokenAudience, Expires: time.Now().Add(c.TTL)})
 	if err != nil {
-		return cli.Usage(err)
+		return host.Usage(err)
 	}
 	_, err = fmt.Println(signed)
 	return err

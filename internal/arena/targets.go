@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/hindsight/hindsight/internal/trace"
+	"github.com/hindsight/hindsight/internal/arena/trace"
 	"github.com/hindsight/hindsight/pkg/geom"
 )
 

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/hindsight/hindsight/internal/arena"
-	"github.com/hindsight/hindsight/internal/bot"
+	"github.com/hindsight/hindsight/internal/arena/bot"
 	"github.com/hindsight/hindsight/pkg/geom"
 	"github.com/hindsight/hindsight/pkg/lagcomp"
 	"github.com/hindsight/hindsight/pkg/netcode"

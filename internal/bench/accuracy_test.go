@@ -6,9 +6,9 @@ import (
 	"testing"
 
 	"github.com/hindsight/hindsight/internal/arena"
-	"github.com/hindsight/hindsight/internal/bot"
+	"github.com/hindsight/hindsight/internal/arena/bot"
+	"github.com/hindsight/hindsight/internal/arena/trace"
 	"github.com/hindsight/hindsight/internal/testkit/race"
-	"github.com/hindsight/hindsight/internal/trace"
 	"github.com/hindsight/hindsight/pkg/netsim"
 )
 

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/hindsight/hindsight/internal/cli"
+	"github.com/hindsight/hindsight/pkg/host"
 )
 
 type commands struct {
@@ -17,7 +17,7 @@ type commands struct {
 }
 
 func main() {
-	cli.Main("stress", "Checks that a Hindsight server is safe to leave running.", &commands{})
+	host.NewCommand("", "Checks that a Hindsight server is safe to leave running.", &commands{}).Main("stress")
 }
 
 // checks prints each finding, and remembers those that fail.

@@ -11,8 +11,9 @@ import (
 
 	"github.com/quic-go/quic-go"
 
-	"github.com/hindsight/hindsight/internal/bot"
+	"github.com/hindsight/hindsight/internal/arena/bot"
 	"github.com/hindsight/hindsight/pkg/eventlog"
+	"github.com/hindsight/hindsight/pkg/host"
 )
 
 type misbehaveCommand struct {
@@ -54,7 +55,7 @@ func (c *misbehaveCommand) Run(ctx context.Context) error {
 	if err == nil {
 		// The honest bots come second, so that they have to get in past the others.
 		pause(ctx, 3*time.Second)
-		err = bot.Squad{Kind: bot.Perfect, Count: c.Bots, Client: records.client, Log: log.Logger, Duration: c.Duration, FrameRate: 30}.Run(ctx)
+		err = bot.Perfect.Squad(c.Bots, 30, host.Session{Config: records.client, Log: log.Logger, Duration: c.Duration}).Run(ctx)
 	}
 	stop()
 	rogues.Wait()

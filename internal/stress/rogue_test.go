@@ -10,9 +10,10 @@ import (
 	"github.com/quic-go/quic-go"
 
 	"github.com/hindsight/hindsight/internal/arena"
-	"github.com/hindsight/hindsight/internal/bot"
+	"github.com/hindsight/hindsight/internal/arena/bot"
 	"github.com/hindsight/hindsight/internal/testkit/virtualnet"
 	"github.com/hindsight/hindsight/pkg/eventlog"
+	"github.com/hindsight/hindsight/pkg/host"
 	"github.com/hindsight/hindsight/pkg/netcode"
 	"github.com/hindsight/hindsight/pkg/netsim"
 	"github.com/hindsight/hindsight/pkg/transport"
@@ -43,7 +44,7 @@ func TestEachMisbehaviourIsStoppedWithAReasonWhileABotPlaysOn(t *testing.T) {
 			})
 		}
 		honest := transport.ClientConfig{Server: server.Addr().String(), Fingerprint: server.Fingerprint(), Conn: network.Listen("127.0.0.1:1000", near)}
-		if err := (bot.Squad{Kind: bot.Perfect, Count: 1, Client: honest, Log: log.Logger, Duration: 36 * time.Second, FrameRate: 30}).Run(ctx); err != nil {
+		if err := bot.Perfect.Squad(1, 30, host.Session{Config: honest, Log: log.Logger, Duration: 36 * time.Second}).Run(ctx); err != nil {
 			t.Error(err)
 		}
 		stop()

@@ -14,7 +14,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/hindsight/hindsight/internal/arena"
-	"github.com/hindsight/hindsight/internal/cli"
+	"github.com/hindsight/hindsight/pkg/host"
 	"github.com/hindsight/hindsight/pkg/netcode"
 	"github.com/hindsight/hindsight/pkg/transport"
 )
@@ -29,7 +29,7 @@ const (
 type serveCommand struct{}
 
 func (serveCommand) Run(ctx context.Context) error {
-	log, finish, err := cli.OpenLog("")
+	log, finish, err := host.OpenLog("")
 	if err != nil {
 		return err
 	}

@@ -13,8 +13,9 @@ import (
 
 	"go.uber.org/zap"
 
-	"github.com/hindsight/hindsight/internal/bot"
+	"github.com/hindsight/hindsight/internal/arena/bot"
 	"github.com/hindsight/hindsight/pkg/eventlog"
+	"github.com/hindsight/hindsight/pkg/host"
 	"github.com/hindsight/hindsight/pkg/netsim"
 	"github.com/hindsight/hindsight/pkg/transport"
 )
@@ -65,7 +66,7 @@ func live(ctx context.Context, config transport.ClientConfig, log *zap.Logger, r
 			pause(ctx, 20*time.Second)
 		}
 	}()
-	return bot.Squad{Kind: bot.Perfect, Count: 1, Client: config, Log: log, FrameRate: 30}.Run(ctx)
+	return bot.Perfect.Squad(1, 30, host.Session{Config: config, Log: log}).Run(ctx)
 }
 
 func (c *soakCommand) Run(ctx context.Context) error {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/golang-jwt/jwt/v5"
 
-	"github.com/hindsight/hindsight/internal/trace/textfile"
+	"github.com/hindsight/hindsight/internal/arena/trace/textfile"
 )
 
 const (

@@ -1,0 +1,116 @@
+// Package program is the arena on pkg/host: its flags, its bots and its page.
+package program
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"time"
+
+	"github.com/hindsight/hindsight/internal/arena"
+	"github.com/hindsight/hindsight/internal/arena/bot"
+	"github.com/hindsight/hindsight/internal/arena/viewer"
+	"github.com/hindsight/hindsight/pkg/host"
+	"github.com/hindsight/hindsight/pkg/netcode"
+	"github.com/hindsight/hindsight/pkg/transport"
+)
+
+const (
+	maxNPCs    = 20_000
+	serverNPCs = 6
+	demoNPCs   = 12
+)
+
+// Server returns the arena's server.
+func Server() host.Command { return describe(serverNPCs).Serve() }
+
+// Client returns the arena's client, for a person or for bots.
+func Client() host.Command { return describe(0).Client() }
+
+// Demo returns both in one process.
+func Demo() host.Command {
+	demo := describe(demoNPCs).Demo()
+	demo.Help += " Perfect bots aim at the heads they draw, human ones react late, and the wide one aims to miss."
+	return demo
+}
+
+func describe(npcs int) host.Program[arena.State, arena.Input] {
+	match, page := &matchFlags{options: arena.Options{NPCs: npcs}}, &pageFlags{}
+	perfect, wide, human := bot.Perfect.Bot(), bot.Wide.Bot(), bot.Human.Bot()
+	perfect.InDemo, wide.InDemo, human.InDemo = 4, 1, 2
+	human.Opponents = 3 // perfect ones would leave a person nothing to shoot at
+	return host.Program[arena.State, arena.Input]{
+		Name: "hindsight", Game: match.game, ServerFlags: match, JoinWith: joinWith,
+		Bots: []host.Bot[arena.State, arena.Input]{perfect, wide, human, bot.Idle.Bot()},
+		Play: page.play, ManualPresent: true, ClientFlags: page,
+	}
+}
+
+type matchFlags struct {
+	NPCs       *int    `name:"npcs" placeholder:"N" help:"Targets that the server drives (6, or 12 in the demo)."`
+	Trace      string  `placeholder:"FILE" help:"Targets replay this movement trace (.csv, .csv.gz) on a map with no walls, where nobody can be hurt."`
+	ViewRadius float64 `placeholder:"METRES" help:"Send each player only what is this near (everything)."`
+
+	options arena.Options
+}
+
+func (f *matchFlags) Apply(config *transport.ServerConfig) (err error) {
+	switch {
+	case f.NPCs != nil && (*f.NPCs < 0 || *f.NPCs > maxNPCs):
+		return fmt.Errorf("--npcs must be from 0 to %d", maxNPCs)
+	case f.Trace != "" && f.NPCs != nil && *f.NPCs > 0:
+		return errors.New("--trace brings its own targets; leave out --npcs")
+	case f.Trace != "":
+		f.options.NPCs = 0
+		f.options.Trace, err = arena.LoadTrace(f.Trace)
+	case f.NPCs != nil:
+		f.options.NPCs = *f.NPCs
+	}
+	f.options.ViewRadius, f.options.Seed = f.ViewRadius, uint64(time.Now().UnixNano())
+	config.Match.Level = f.options.Level()
+	return err
+}
+
+func (f *matchFlags) game(string) netcode.Game[arena.State, arena.Input] { return f.options.Game() }
+
+type pageFlags struct {
+	View string `default:"127.0.0.1:0" placeholder:"ADDR" help:"Where to serve the page that you play in (a free loopback port)."`
+}
+
+func (f *pageFlags) Apply(*transport.ClientConfig) error {
+	if err := viewer.CheckAddress(f.View); err != nil {
+		return fmt.Errorf("--view: %w", err)
+	}
+	return nil
+}
+
+func (f *pageFlags) play(ctx context.Context, client *host.Client[arena.State, arena.Input]) error {
+	page, err := viewer.Listen(f.View)
+	if err != nil {
+		return host.Usage(fmt.Errorf("--view: %w", err))
+	}
+	defer page.Close()
+	out := os.Stderr // standard output is the log's, if there is one
+	if client.Session.Log == nil {
+		out = os.Stdout
+	}
+	fmt.Fprintln(out, "Play at", page.URL())
+	return page.Play(ctx, client)
+}
+
+// joinWith is the client that was built beside this program, or else the one in the source tree.
+func joinWith(remote bool) []string {
+	if self, err := os.Executable(); err == nil && !remote {
+		beside := filepath.Join(filepath.Dir(self), "client"+filepath.Ext(self))
+		if info, err := os.Stat(beside); err == nil && !info.IsDir() {
+			return []string{beside}
+		}
+	}
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Sum != "" { // installed, so there may be no checkout
+		return []string{"go", "run", info.Main.Path + "/cmd/client@" + info.Main.Version}
+	}
+	return []string{"go", "run", "./cmd/client"}
+}

@@ -1,0 +1,191 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/alecthomas/kong"
+	"go.uber.org/zap"
+	"go.uber.org/zap/zapcore"
+
+	"github.com/hindsight/hindsight/pkg/eventlog"
+	"github.com/hindsight/hindsight/pkg/host/internal/report"
+	"github.com/hindsight/hindsight/pkg/netsim"
+	"github.com/hindsight/hindsight/pkg/transport"
+)
+
+const (
+	demoDuration = 15 * time.Second
+	demoBots     = 4
+)
+
+// Demo returns the command that runs the server and bots in one process, over an impaired link on loopback,
+// and prints the report of their shots. With [Program.Play] it has --play, which adds a person.
+func (p Program[S, I]) Demo() Command {
+	c := &demoCommand[S, I]{ForServer: p.ServerFlags, ForClients: p.ClientFlags, program: p}
+	if p.Play != nil {
+		c.Plugins = kong.Plugins{&c.person}
+	}
+	return Command{
+		Name: "demo", Help: "Run a server and bots over an impaired link, and compare three ways of judging their shots.",
+		target: c, vars: defaultsOf(p.Config), fault: p.checkPlayers(),
+	}
+}
+
+type demoCommand[S, I any] struct {
+	Link     string         `default:"reference" placeholder:"PROFILE" help:"The link to play over: ${links} (${default})."`
+	Duration *time.Duration `placeholder:"D" help:"How long to play (15s, or with a person until they stop)."`
+	Log      string         `placeholder:"FILE" help:"Also keep the server's log in this file."`
+	kong.Plugins
+	ForClients Flags[transport.ClientConfig] `embed:""`
+	ForServer  Flags[transport.ServerConfig] `embed:"" group:"Game"`
+	Match      matchFlags                    `embed:"" group:"Game"`
+
+	program Program[S, I]
+	person  struct {
+		Play bool `help:"Join the bots yourself."`
+	}
+}
+
+func (c *demoCommand[S, I]) Run(ctx context.Context) error {
+	d, err := c.configure(ctx)
+	if err != nil {
+		return Usage(err)
+	}
+	// The table is made from the server's log, as `hindsight report` would make it.
+	records, sink := io.Pipe()
+	var summary report.Summary
+	read := make(chan error, 1)
+	go func() {
+		err := summary.Read("the server's log", records)
+		records.CloseWithError(err)
+		read <- err
+	}()
+	tally := eventlog.New(sink)
+	d.server.Log = tally.Logger
+	if c.Log != "" {
+		out, err := openOutput(c.Log, replacing)
+		if err != nil {
+			return err
+		}
+		kept, finish := out.start()
+		defer finish()
+		d.server.Log = zap.New(zapcore.NewTee(tally.Core(), kept.Core()))
+	}
+	captureWarnings(d.server.Log)
+
+	err = d.run(ctx)
+	if err = errors.Join(err, tally.Close(), sink.Close(), <-read); err != nil {
+		return err
+	}
+	fmt.Println()
+	return summary.WriteText(os.Stdout)
+}
+
+func (c *demoCommand[S, I]) configure(ctx context.Context) (d *demo[S, I], err error) {
+	d = &demo[S, I]{program: &c.program, server: c.program.Config, withPerson: c.person.Play || len(c.program.Bots) == 0}
+	if d.link, err = netsim.ProfileNamed(c.Link); err != nil {
+		return nil, err
+	}
+	if c.Duration != nil {
+		if d.session.Duration = *c.Duration; *c.Duration <= 0 {
+			return nil, errors.New("--duration must be more than zero")
+		}
+	} else if !d.withPerson {
+		d.session.Duration = demoDuration
+	}
+	if err := c.Match.Apply(&d.server); err != nil {
+		return nil, err
+	}
+	if err := apply(ctx, c.ForServer, &d.server); err != nil {
+		return nil, err
+	}
+	return d, apply(ctx, c.ForClients, &d.session.Config)
+}
+
+// demo is a server and its players, on either side of a relay.
+type demo[S, I any] struct {
+	program    *Program[S, I]
+	server     transport.ServerConfig
+	link       netsim.Profile
+	session    Session
+	withPerson bool
+}
+
+func (d *demo[S, I]) run(ctx context.Context) (err error) {
+	// Whatever the game's defaults, a demo is private and leaves nothing behind.
+	d.server.Listen, d.server.Conn, d.server.StateDir, d.server.Drain = "127.0.0.1:0", nil, "", 0
+	server, err := transport.Listen(d.program.Game, d.server)
+	if err != nil {
+		return err
+	}
+	serving, stopServer := context.WithCancel(context.WithoutCancel(ctx))
+	served := make(chan error, 1)
+	go func() { served <- server.Run(serving) }()
+	defer func() {
+		stopServer()
+		err = errors.Join(err, <-served)
+	}()
+	relay, err := netsim.ListenRelay("127.0.0.1:0", server.Addr().String(), d.link, rand.Uint64())
+	if err != nil {
+		return err
+	}
+	defer relay.Close()
+	d.session.Config.Server, d.session.Config.Fingerprint = relay.Addr().String(), server.Fingerprint()
+	d.session.Link, d.session.SetLink = d.link.Name, relay.SetProfile
+
+	var players []player
+	var cast []string
+	for _, squad := range d.squads() {
+		players, cast = append(players, squad.Run), append(cast, fmt.Sprintf("%d × %s", squad.Count, squad.Bot.Name))
+	}
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	if d.withPerson {
+		cast = append(cast, "you")
+		players = append(players, func(ctx context.Context) error {
+			err := d.program.playAsPerson(ctx, d.session)
+			if err == nil {
+				stop()
+			}
+			return err
+		})
+	}
+	fmt.Printf("A %d Hz server, over QUIC on loopback.\nPlayers: %s\nLink %v\n", d.server.Match.TickRate, strings.Join(cast, ", "), d.link)
+	if d.withPerson {
+		// No progress is shown, since the game may be drawing on the terminal.
+		fmt.Print("Ctrl+C ends the match and shows the results.\n\n")
+	} else {
+		fmt.Printf("Playing for %v.\n\n", d.session.Duration)
+		defer newProgress(server.Stats, relay).stop()
+	}
+	return together(ctx, players)
+}
+
+func (d *demo[S, I]) squads() (squads []Squad[S, I]) {
+	add := func(bot Bot[S, I], count int) {
+		if d.withPerson {
+			bot.Name = "bot" // so that the person can tell, whatever the kind is called
+		}
+		if count > 0 {
+			squads = append(squads, Squad[S, I]{Game: d.program.Game, Bot: bot, Count: count, Session: d.session})
+		}
+	}
+	for _, bot := range d.program.Bots {
+		if d.withPerson {
+			add(bot, bot.Opponents)
+		} else {
+			add(bot, bot.InDemo)
+		}
+	}
+	if len(squads) == 0 && len(d.program.Bots) > 0 {
+		add(d.program.Bots[0], demoBots)
+	}
+	return squads
+}

@@ -1,0 +1,109 @@
+package host
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"go.uber.org/zap"
+
+	"github.com/hindsight/hindsight/pkg/eventlog"
+	"github.com/hindsight/hindsight/pkg/host/internal/agones"
+	"github.com/hindsight/hindsight/pkg/host/internal/ops"
+	"github.com/hindsight/hindsight/pkg/netcode"
+	"github.com/hindsight/hindsight/pkg/transport"
+)
+
+const defaultAgonesIdle = 2 * time.Minute
+
+// Server is a [transport.Server] with what it takes to operate one; see docs/operations.md.
+// Only Game is required.
+type Server[S, I any] struct {
+	Game   func(room string) netcode.Game[S, I]
+	Config transport.ServerConfig // but for its Log
+	Log    *eventlog.Log
+
+	HTTP    string // a TCP address for /metrics, /healthz and /readyz
+	Pprof   bool   // serves /debug/pprof/ there too
+	Metrics []prometheus.Collector
+
+	// AgonesIdle is how long a server in an Agones fleet may be allocated and empty before it stops: 2 minutes.
+	AgonesIdle time.Duration
+	// Listening is called once players can join. It returns how they do that, for the log.
+	Listening func(addr net.Addr, fingerprint string) (join string)
+
+	_ [0]func() // so that fields can be added: no unkeyed literals
+}
+
+// Run serves until the context ends or the fleet has no more use for the server. Then it drains, and
+// logs its totals.
+func (s Server[S, I]) Run(ctx context.Context) error {
+	sidecar, err := agones.Find()
+	if err != nil {
+		return Usage(err)
+	}
+	if s.Log == nil {
+		s.Log = eventlog.New(io.Discard)
+		defer s.Log.Close()
+	}
+	var server *transport.Server[S, I]
+	monitor := ops.NewMonitor(s.Config.Observer)
+	monitor.Count(func() transport.Stats { return server.Stats() }, s.Log.Dropped)
+	if err := monitor.Add(s.Metrics); err != nil {
+		return err
+	}
+	var probes net.Listener
+	if s.HTTP != "" {
+		if probes, err = listenHTTP(s.HTTP); err != nil {
+			return err
+		}
+		defer probes.Close()
+	}
+	s.Config.Log, s.Config.Observer = s.Log.Logger, monitor.Observer
+	if server, err = transport.Listen(s.Game, s.Config); err != nil {
+		return err
+	}
+
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	fields := []zap.Field{zap.Stringer("addr", server.Addr()), zap.String("fingerprint", server.Fingerprint())}
+	if s.Listening != nil {
+		fields = append(fields, zap.String("join", s.Listening(server.Addr(), server.Fingerprint())))
+	}
+	fields = append(fields, zap.Bool("tokens", s.Config.Admit != nil))
+	if probes != nil {
+		defer ops.Serve(probes, monitor.Handler(ctx, s.Pprof))()
+		fields = append(fields, zap.Stringer("http", probes.Addr()))
+	}
+	s.Log.Info("listening", fields...)
+
+	leaveFleet := func() {}
+	if sidecar != nil {
+		leaveFleet = sidecar.Attend(agones.Game{
+			Fingerprint: server.Fingerprint(), Healthy: monitor.Healthy, Players: monitor.Players,
+			IdleLimit: cmp.Or(s.AgonesIdle, defaultAgonesIdle), Stop: stop,
+		}, s.Log.Logger)
+	}
+	err = server.Run(ctx)
+	leaveFleet()
+	ops.LogSummary(s.Log.Logger, server.Stats())
+	return err
+}
+
+// listenHTTP tells a mistyped address from a busy one.
+func listenHTTP(address string) (net.Listener, error) {
+	listener, err := net.Listen("tcp", address)
+	if err == nil {
+		return listener, nil
+	}
+	err = fmt.Errorf("--http: %w", err)
+	if errors.As(err, new(*net.AddrError)) || errors.As(err, new(*net.DNSError)) {
+		return nil, Usage(err)
+	}
+	return nil, err
+}
