@@ -1,7 +1,6 @@
 package token
 
 import (
-	"bytes"
 	"crypto/rand"
 	"encoding/hex"
 	"errors"
@@ -9,10 +8,11 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"strings"
 
 	"github.com/golang-jwt/jwt/v5"
-
-	"github.com/hindsight/hindsight/internal/arena/trace/textfile"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 const (
@@ -56,28 +56,27 @@ func LoadKeys(path string) (Keys, error) {
 // ReadKeys reads one key a line, passing over blank lines and those that start with #. The
 // characters themselves are the secret: they are not decoded.
 func ReadKeys(r io.Reader) (Keys, error) {
-	lines, err := textfile.NewReader(io.LimitReader(r, maxLines*maxKey), maxKey)
+	const maxBytes = maxLines * maxKey
+	saved, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), maxBytes+1))
 	if err != nil {
 		return Keys{}, err
 	}
+	// Files that were joined end to end have a byte-order mark wherever one of them began.
+	text := strings.NewReplacer("\r\n", "\n", "\r", "\n", "\ufeff", "").Replace(string(saved))
+	lines := strings.Split(strings.TrimSuffix(text, "\n"), "\n")
+	if len(lines) > maxLines || len(saved) > maxBytes {
+		return Keys{}, fmt.Errorf("the key file has more than %d lines or %d bytes", maxLines, maxBytes)
+	}
 	var set jwt.VerificationKeySet
-	for {
-		line, err := lines.Next()
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return Keys{}, err
-		}
-		switch key := bytes.TrimSpace(line.Text); {
-		case line.Number > maxLines:
-			return Keys{}, fmt.Errorf("the key file has more than %d lines", maxLines)
-		case len(key) == 0 || key[0] == '#' && !line.TooLong:
-		case line.TooLong || len(key) < minKey || bytes.ContainsFunc(key, func(r rune) bool { return r <= ' ' || r > '~' }):
-			return Keys{}, fmt.Errorf("line %d is not a key: that is from %d to %d ASCII characters with no spaces", line.Number, minKey, maxKey)
+	for i, line := range lines {
+		switch key := strings.TrimSpace(line); {
+		case key == "" || key[0] == '#':
+		case len(key) < minKey || len(key) > maxKey || strings.ContainsFunc(key, func(r rune) bool { return r <= ' ' || r > '~' }):
+			return Keys{}, fmt.Errorf("line %d is not a key: that is from %d to %d ASCII characters with no spaces", i+1, minKey, maxKey)
 		case len(set.Keys) == maxKeys:
 			return Keys{}, fmt.Errorf("there are more than %d keys", maxKeys)
 		default:
-			set.Keys = append(set.Keys, bytes.Clone(key))
+			set.Keys = append(set.Keys, []byte(key))
 		}
 	}
 	if len(set.Keys) == 0 {

@@ -1,12 +1,12 @@
 package trace
 
 import (
+	"encoding/csv"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
-
-	"github.com/hindsight/hindsight/internal/arena/trace/textfile"
 )
 
 const (
@@ -17,7 +17,7 @@ const (
 
 var columns = [...]string{"tick", "player", "x", "y", "z", "yaw", "pitch", "life"}
 
-// table learns a file's layout from its header, then parses its rows.
+// table is a file's layout, as its header gives it.
 type table struct {
 	separator rune // zero until the header is found
 	header    []string
@@ -25,33 +25,28 @@ type table struct {
 	numbers   numbers
 }
 
-// parse returns false for a line that holds no sample: a title, a header, a comment or a blank.
-func (t *table) parse(line textfile.Line) (row, bool, error) {
-	text := strings.TrimSpace(string(line.Text))
-	switch {
-	case strings.ContainsRune(text, 0):
-		return row{}, false, errors.New("this is not UTF-8 or UTF-16 text; save the trace as CSV")
-	case line.TooLong:
-		return row{}, false, fmt.Errorf("longer than %d bytes", maxLine)
-	case strings.Trim(text, separators+`"`) == "":
-		return row{}, false, nil
-	case t.separator == 0:
-		return row{}, false, t.findHeader(line)
-	case text[0] == '#':
-		return row{}, false, nil
+// parseTable passes over any title, and returns the rows under the header.
+func parseTable(text string) ([]row, error) {
+	var t table
+	for number := 1; text != ""; number++ {
+		var line string
+		line, text, _ = strings.Cut(text, "\n")
+		switch err := t.tryHeader(line); {
+		case err != nil:
+			return nil, fmt.Errorf("line %d: %w", number, err)
+		case t.separator != 0:
+			return t.parseRows(text, number)
+		case number > maxTitleLines:
+			return nil, fmt.Errorf("line %d: still no header; a trace starts with %s", number, wantedHeader())
+		}
 	}
-	cells := split(string(line.Text), t.separator)
-	if slices.EqualFunc(cells, t.header, strings.EqualFold) {
-		return row{}, false, nil
-	}
-	r, err := t.parseCells(cells)
-	r.line = line.Number
-	return r, err == nil, err
+	return nil, fmt.Errorf("no header; line 1 of a trace is %s", wantedHeader())
 }
 
-func (t *table) findHeader(line textfile.Line) error {
+func (t *table) tryHeader(line string) error {
 	for _, separator := range separators {
-		cells := split(strings.TrimPrefix(strings.ToLower(string(line.Text)), "#"), separator)
+		cells, _ := newReader(strings.TrimPrefix(strings.ToLower(line), "#"), separator).Read() // a title need not be CSV
+		cells = trimmed(cells)
 		if countNumbers(cells) >= len(columns) {
 			return fmt.Errorf("a row of numbers before any header; put %s above it", wantedHeader())
 		}
@@ -74,12 +69,42 @@ func (t *table) findHeader(line textfile.Line) error {
 			}
 		}
 		t.separator, t.header = separator, cells
-		return nil
-	}
-	if line.Number > maxTitleLines {
-		return fmt.Errorf("still no header; a trace starts with %s", wantedHeader())
+		break
 	}
 	return nil
+}
+
+func (t *table) parseRows(text string, linesBefore int) ([]row, error) {
+	var rows []row
+	records := newReader(text, t.separator)
+	records.Comment = '#'
+	for {
+		cells, err := records.Read()
+		if malformed, ok := errors.AsType[*csv.ParseError](err); ok {
+			return nil, fmt.Errorf("line %d: %w", linesBefore+malformed.StartLine, malformed.Err)
+		} else if errors.Is(err, io.EOF) {
+			break
+		}
+		cells = trimmed(cells)
+		if len(cells) == 0 || strings.HasPrefix(cells[0], "#") || slices.EqualFunc(cells, t.header, strings.EqualFold) {
+			continue
+		}
+		r, err := t.parseCells(cells)
+		line, _ := records.FieldPos(0)
+		switch r.line = linesBefore + line; {
+		case err != nil && text[records.InputOffset()-1] != '\n':
+			return nil, fmt.Errorf("line %d: %w; the file may be cut off", r.line, err)
+		case err != nil:
+			return nil, fmt.Errorf("line %d: %w", r.line, err)
+		case len(rows) == maxRows:
+			return nil, fmt.Errorf("line %d: a trace may have at most %d rows", r.line, maxRows)
+		}
+		rows = append(rows, r)
+	}
+	if len(rows) == 0 {
+		return nil, errors.New("no rows after the header")
+	}
+	return rows, nil
 }
 
 func (t *table) parseCells(cells []string) (row, error) {
@@ -107,37 +132,20 @@ func (t *table) parseCells(cells []string) (row, error) {
 	}}, nil
 }
 
-func (t *table) checkComplete(rows int) error {
-	switch {
-	case t.separator == 0:
-		return fmt.Errorf("no header; line 1 of a trace is %s", wantedHeader())
-	case rows == 0:
-		return errors.New("no rows after the header")
-	}
-	return nil
-}
-
 func wantedHeader() string { return strings.Join(columns[:], ",") }
 
-// split cuts a line at separators outside quotes, and drops the empty cells at its end.
-func split(text string, separator rune) []string {
-	cells := make([]string, 0, len(columns))
-	add := func(cell string) {
-		cell = strings.TrimSpace(strings.Trim(strings.TrimSpace(cell), `"'`))
-		if cell != "" || separator != ' ' {
-			cells = append(cells, cell)
-		}
+func newReader(text string, separator rune) *csv.Reader {
+	records := csv.NewReader(strings.NewReader(text))
+	records.Comma, records.FieldsPerRecord, records.ReuseRecord = separator, -1, true
+	records.TrimLeadingSpace = separator != '\t' // which would take an empty cell for space
+	return records
+}
+
+// trimmed drops the padding of cells, and the empty ones at the end.
+func trimmed(cells []string) []string {
+	for i, cell := range cells {
+		cells[i] = strings.TrimSpace(strings.Trim(strings.TrimSpace(cell), "'"))
 	}
-	start, quoted := 0, false
-	for i, r := range text {
-		if r == '"' {
-			quoted = !quoted
-		} else if r == separator && !quoted {
-			add(text[start:i])
-			start = i + 1
-		}
-	}
-	add(text[start:])
 	for len(cells) > 0 && cells[len(cells)-1] == "" {
 		cells = cells[:len(cells)-1]
 	}

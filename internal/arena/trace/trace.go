@@ -3,14 +3,11 @@ package trace
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
 	"os"
 	"slices"
 	"time"
-
-	"github.com/hindsight/hindsight/internal/arena/trace/textfile"
 )
 
 // Period is the time between two ticks of a trace.
@@ -59,7 +56,11 @@ func Load(path string) (*Trace, error) {
 
 // Read reads a trace, plain or gzipped. An error names the line and the cause.
 func Read(r io.Reader) (*Trace, error) {
-	rows, err := readRows(r)
+	text, err := readText(r)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := parseTable(text)
 	if err != nil {
 		return nil, err
 	}
@@ -70,41 +71,6 @@ func Read(r io.Reader) (*Trace, error) {
 		return nil, err
 	}
 	return groupByTick(rows)
-}
-
-func readRows(r io.Reader) ([]row, error) {
-	lines, err := textfile.NewReader(r, maxLine)
-	if err != nil {
-		return nil, err
-	}
-	var (
-		table table
-		rows  []row
-		size  int
-	)
-	for {
-		line, err := lines.Next()
-		if errors.Is(err, io.EOF) {
-			return rows, table.checkComplete(len(rows))
-		}
-		if err != nil {
-			return nil, err
-		}
-		size += len(line.Text) + 1
-		row, isRow, err := table.parse(line)
-		switch {
-		case err != nil && line.Unended:
-			return nil, fmt.Errorf("line %d: %w; the file may be cut off", line.Number, err)
-		case err != nil:
-			return nil, fmt.Errorf("line %d: %w", line.Number, err)
-		case size > maxBytes:
-			return nil, fmt.Errorf("line %d: a trace may be at most %d MiB", line.Number, maxBytes>>20)
-		case isRow && len(rows) == maxRows:
-			return nil, fmt.Errorf("line %d: a trace may have at most %d rows", line.Number, maxRows)
-		case isRow:
-			rows = append(rows, row)
-		}
-	}
 }
 
 // checkPlayers takes rows in order of time.

@@ -90,8 +90,8 @@ func (f *follower) record(fields *fields) (err error) {
 		switch err = addErr; {
 		case isNew:
 			return verdictLine(&sh, fields)
-		case err == nil && string(unquote(fields.msg)) == "log_dropped":
-			return "Note: the log could not keep up; records dropped: " + looseText(fields.records)
+		case err == nil && string(unquote(fields.Msg)) == "log_dropped":
+			return "Note: the log could not keep up; records dropped: " + looseText(fields.Records)
 		}
 		return ""
 	})
@@ -129,7 +129,7 @@ func (f *follower) show(update func(*Summary) string) {
 
 func verdictLine(s *shot, f *fields) string {
 	clock := "--:--:--.---"
-	if t, err := time.Parse(time.RFC3339, looseText(f.ts)); err == nil {
+	if t, err := time.Parse(time.RFC3339, looseText(f.TS)); err == nil {
 		clock = t.Format("15:04:05.000")
 	}
 	who := fmt.Sprintf("%s #%d", label(s.shooter), s.number)

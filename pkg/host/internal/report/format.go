@@ -4,7 +4,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-	"unicode"
+
+	"github.com/rivo/uniseg"
 
 	"github.com/hindsight/hindsight/pkg/host/internal/cli"
 )
@@ -32,7 +33,7 @@ func (t *table) String() string {
 	lines := append([][]string{t.head, rule}, t.rows...)
 	for column := range widths {
 		for _, cells := range lines {
-			widths[column] = max(widths[column], width(cells[column]))
+			widths[column] = max(widths[column], uniseg.StringWidth(cells[column]))
 		}
 		rule[column] = strings.Repeat("─", widths[column])
 	}
@@ -52,36 +53,19 @@ func (t *table) String() string {
 }
 
 func padding(text string, columns int) string {
-	return strings.Repeat(" ", max(columns-width(text), 0))
-}
-
-// width estimates a terminal's columns: two for East Asian scripts and emoji, none for accents.
-func width(text string) int {
-	columns := 0
-	for _, r := range text {
-		switch {
-		case r < 0x300:
-			columns++
-		case unicode.In(r, unicode.Mn, unicode.Me):
-		case unicode.Is(unicode.Hangul, r), r >= 0x2e80 && r <= 0x9fff, r >= 0xff01 && r <= 0xff60, r >= 0x1f300:
-			columns += 2
-		default:
-			columns++
-		}
-	}
-	return columns
+	return strings.Repeat(" ", max(columns-uniseg.StringWidth(text), 0))
 }
 
 // label makes someone's name safe to print and short enough for a column.
 // It cuts the middle, because the number at the end is what tells namesakes apart.
 func label(name string) string {
 	name = cli.Printable(name)
-	if width(name) <= labelWidth {
+	if uniseg.StringWidth(name) <= labelWidth {
 		return name
 	}
 	runes := []rune(name)
 	head, tail := runes[:len(runes)-6], "…"+string(runes[len(runes)-6:])
-	for width(string(head))+width(tail) > labelWidth {
+	for uniseg.StringWidth(string(head))+uniseg.StringWidth(tail) > labelWidth {
 		head = head[:min(len(head)-1, labelWidth)]
 	}
 	return string(head) + tail
@@ -92,7 +76,7 @@ func wrap(lead, text string) string {
 	var out strings.Builder
 	line := lead
 	for word := range strings.FieldsSeq(text) {
-		if len(line) > len(lead) && width(line)+1+width(word) > lineWidth {
+		if len(line) > len(lead) && uniseg.StringWidth(line)+1+uniseg.StringWidth(word) > lineWidth {
 			out.WriteString(line + "\n")
 			line = padding("", len(lead))
 		}

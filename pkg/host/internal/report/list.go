@@ -96,10 +96,10 @@ func (l *shotList) offer(s *shot, f *fields, fromServer bool) {
 
 func (l *shotList) encode(c class, s *shot, f *fields) json.RawMessage {
 	listed := listedShot{
-		class: c, Time: looseText(f.ts), Room: looseText(f.room), Shooter: s.shooter, Number: s.number,
-		Weapon: looseText(f.weapon), Target: looseText(f.targetName), Why: why(s, f),
+		class: c, Time: looseText(f.TS), Room: looseText(f.Room), Shooter: s.shooter, Number: s.number,
+		Weapon: looseText(f.Weapon), Target: looseText(f.TargetName), Why: why(s, f),
 		Rewind: known(s.rewind), RoundTrip: known(s.rtt), Present: s.present, Timestamp: s.byTimestamp,
-		geometry: f.geometry,
+		geometry: f.geometry(),
 	}
 	if index, ok := l.roomMap[listed.Room]; ok {
 		listed.Map = &index
@@ -142,9 +142,9 @@ func (l *shotList) sortedClasses() []class {
 
 // openRoom notes the walls for the room's later shots. Past the budget, shots are drawn without walls.
 func (l *shotList) openRoom(f *fields) {
-	room := looseText(f.room)
+	room := looseText(f.Room)
 	delete(l.roomMap, room)
-	walls, err := json.Marshal(f.walls)
+	walls, err := json.Marshal(json.RawMessage(f.Walls))
 	if err != nil || len(l.roomMap) == maxRooms {
 		return
 	}

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"io"
 	"regexp"
-
-	"github.com/hindsight/hindsight/internal/arena/trace/textfile"
 )
 
 // maxLine leaves room for a room record with thousands of walls.
@@ -39,6 +37,7 @@ type handler interface {
 type logReader struct {
 	name    string
 	to      handler
+	decoder recordDecoder
 	fields  fields
 	found   int // records, damaged ones included
 	foreign int // lines with something else on them
@@ -47,13 +46,13 @@ type logReader struct {
 }
 
 func readLog(name string, r io.Reader, to handler) error {
-	lines, err := textfile.NewReader(r, maxLine)
+	lines, err := newLineReader(r, maxLine)
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	l := logReader{name: name, to: to}
 	for {
-		line, err := lines.Next()
+		line, err := lines.next()
 		switch {
 		case errors.Is(err, io.EOF):
 			return l.finish()
@@ -69,7 +68,7 @@ func readLog(name string, r io.Reader, to handler) error {
 	}
 }
 
-func (l *logReader) line(line textfile.Line) error {
+func (l *logReader) line(line textLine) error {
 	foundBefore := l.found
 	damage := errTooLong
 	if !line.TooLong {
@@ -118,7 +117,7 @@ func (l *logReader) records(text []byte, mayUnwrap bool) error {
 				return err
 			}
 		}
-		end, err := scanRecord(text, start, &l.fields)
+		end, err := l.decoder.decode(text, start, &l.fields)
 		if err != nil {
 			if ourKeys.Match(text[at:]) || recordStart.Match(text[at:]) {
 				return err
@@ -135,14 +134,14 @@ func (l *logReader) records(text []byte, mayUnwrap bool) error {
 
 func (l *logReader) record(mayUnwrap bool) error {
 	switch f := &l.fields; {
-	case f.msg != nil:
+	case f.Msg != nil:
 		l.found++
 		return l.to.record(f)
-	case f.shooter != nil && f.shot != nil:
+	case f.Shooter != nil && f.Shot != nil:
 		return errors.New("the record has no msg")
-	case f.log != nil && mayUnwrap:
+	case f.Log != nil && mayUnwrap:
 		// Docker's own log files hold each line as a string.
-		return l.records(bytes.TrimSpace(unquote(f.log)), false)
+		return l.records(bytes.TrimSpace(unquote(f.Log)), false)
 	}
 	return nil
 }
@@ -155,7 +154,7 @@ func objectStart(text []byte, at int) int {
 			return -1
 		}
 		at += brace + 1
-		if s := (scanner{text: text}); s.peek(s.space(at)) == '"' {
+		if bytes.HasPrefix(bytes.TrimLeft(text[at:], " \t"), []byte{'"'}) {
 			return at - 1
 		}
 	}
@@ -165,7 +164,7 @@ func objectStart(text []byte, at int) int {
 func checkForeign(text []byte) error {
 	switch {
 	case bytes.IndexByte(text, 0) >= 0:
-		return errors.New("zero bytes, as a crash leaves in a log; or this is not a text file")
+		return errors.New("zero bytes, as a crash leaves in a log; or this is not UTF-8, nor UTF-16 with a byte-order mark")
 	case !bytes.ContainsAny(text, `{}":`):
 		return nil
 	case recordStart.Match(text):

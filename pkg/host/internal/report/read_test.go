@@ -146,20 +146,3 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
-
-func FuzzScannerAgreesWithEncodingJSON(f *testing.F) {
-	for _, seed := range []string{oneHit, `{"a":[-0.1e+5,"\u00e9\n",{"b":null}]}`, `{"a":01}`, `{"a":"\x"}`, `{"a":1.}`, `{"a":[1,]}`} {
-		f.Add([]byte(strings.TrimSpace(seed)))
-	}
-	f.Fuzz(func(t *testing.T, text []byte) {
-		text = bytes.TrimRight(text, " \t")
-		if !bytes.HasPrefix(text, []byte("{")) || bytes.ContainsAny(text, "\r\n") ||
-			bytes.Count(text, []byte("["))+bytes.Count(text, []byte("{")) > maxDepth {
-			return
-		}
-		end, err := scanRecord(text, 0, new(fields))
-		if valid := err == nil && end == len(text); valid != json.Valid(text) {
-			t.Errorf("%q: read %d bytes, %v", text, end, err)
-		}
-	})
-}

@@ -1,26 +1,101 @@
 package report
 
 import (
+	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
 	"math"
 	"strconv"
 	"strings"
+
+	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // maxName bounds, in bytes, the names and reasons that a summary keeps.
 const maxName = 256
 
+var errCutShort = errors.New("the record stops before its closing brace")
+
 // fields holds a record's values undecoded, so that another program's JSON
-// may use the same names for other things. The values point into the line.
+// may use the same names for other things.
 type fields struct {
-	msg, ts, log                                json.RawMessage
-	room, walls, records                        json.RawMessage
-	shooter, shot, weapon, verdict, reason      json.RawMessage
-	rewind, rtt, drift, muzzle                  json.RawMessage
-	targetName, part, miss, damage, behindCover json.RawMessage
-	presentVerdict, timestampVerdict            json.RawMessage
-	geometry
+	Msg              value `json:"msg"`
+	TS               value `json:"ts"`
+	Log              value `json:"log"`
+	Room             value `json:"room"`
+	Walls            value `json:"walls"`
+	Records          value `json:"records"`
+	Shooter          value `json:"shooter"`
+	Shot             value `json:"shot"`
+	Weapon           value `json:"weapon"`
+	Verdict          value `json:"verdict"`
+	Reason           value `json:"reason"`
+	Rewind           value `json:"rewind_ms"`
+	RTT              value `json:"rtt_ms"`
+	Drift            value `json:"drift_m"`
+	Muzzle           value `json:"muzzle_m"`
+	TargetName       value `json:"target_name"`
+	Part             value `json:"part"`
+	Miss             value `json:"miss_m"`
+	Damage           value `json:"damage"`
+	BehindCover      value `json:"behind_cover"`
+	PresentVerdict   value `json:"present_verdict"`
+	TimestampVerdict value `json:"timestamp_verdict"`
+
+	Origin     value `json:"origin"`
+	Dir        value `json:"dir"`
+	Distance   value `json:"distance_m"`
+	TargetPos  value `json:"target_pos"`
+	PresentPos value `json:"present_pos"`
+	Hitboxes   value `json:"hitboxes"`
+	Cover      value `json:"cover"`
+}
+
+// value is JSON as the log has it. It is nil for null.
+type value []byte
+
+func (v *value) UnmarshalJSON(text []byte) error {
+	if *v = nil; string(text) != "null" {
+		*v = bytes.Clone(text)
+	}
+	return nil
+}
+
+// recordDecoder uses the mirror of Go 1.27's encoding/json/v2, which reads a log in half the time of
+// encoding/json. It keeps its buffers between records.
+type recordDecoder struct {
+	text   bytes.Buffer
+	tokens jsontext.Decoder
+}
+
+// decode reads the object that starts at text[start] and returns the place after it.
+func (d *recordDecoder) decode(text []byte, start int, into *fields) (int, error) {
+	*into, d.text = fields{}, *bytes.NewBuffer(text[start:])
+	d.tokens.Reset(&d.text, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	err := jsonv2.UnmarshalDecode(&d.tokens, into)
+	if wrong, ok := errors.AsType[*jsontext.SyntacticError](err); ok && !errors.Is(err, io.ErrUnexpectedEOF) {
+		at := min(start+int(wrong.ByteOffset), len(text))
+		return 0, fmt.Errorf("the record stops being JSON at column %d, %.12q", at+1, text[at:])
+	} else if err != nil {
+		return 0, errCutShort
+	}
+	return start + int(d.tokens.InputOffset()), nil
+}
+
+// unquote gives the contents of a string, and any other value as it stands.
+func unquote(v value) []byte {
+	if len(v) == 0 || v[0] != '"' {
+		return v
+	}
+	if bytes.IndexByte(v, '\\') < 0 {
+		return v[1 : len(v)-1]
+	}
+	var text string
+	_ = json.Unmarshal(v, &text) // it has been checked
+	return []byte(text)
 }
 
 // geometry goes to the page as the server wrote it.
@@ -34,70 +109,8 @@ type geometry struct {
 	Cover      json.RawMessage `json:"cover,omitempty"`
 }
 
-func (f *fields) set(key, value []byte) {
-	if string(value) == "null" {
-		return
-	}
-	switch string(key) {
-	case "msg":
-		f.msg = value
-	case "ts":
-		f.ts = value
-	case "log":
-		f.log = value
-	case "room":
-		f.room = value
-	case "walls":
-		f.walls = value
-	case "records":
-		f.records = value
-	case "shooter":
-		f.shooter = value
-	case "shot":
-		f.shot = value
-	case "weapon":
-		f.weapon = value
-	case "verdict":
-		f.verdict = value
-	case "reason":
-		f.reason = value
-	case "rewind_ms":
-		f.rewind = value
-	case "rtt_ms":
-		f.rtt = value
-	case "drift_m":
-		f.drift = value
-	case "muzzle_m":
-		f.muzzle = value
-	case "target_name":
-		f.targetName = value
-	case "part":
-		f.part = value
-	case "miss_m":
-		f.miss = value
-	case "damage":
-		f.damage = value
-	case "behind_cover":
-		f.behindCover = value
-	case "present_verdict":
-		f.presentVerdict = value
-	case "timestamp_verdict":
-		f.timestampVerdict = value
-	case "origin":
-		f.Origin = value
-	case "dir":
-		f.Dir = value
-	case "distance_m":
-		f.Distance = value
-	case "target_pos":
-		f.TargetPos = value
-	case "present_pos":
-		f.PresentPos = value
-	case "hitboxes":
-		f.Hitboxes = value
-	case "cover":
-		f.Cover = value
-	}
+func (f *fields) geometry() geometry {
+	return geometry{[]byte(f.Origin), []byte(f.Dir), []byte(f.Distance), []byte(f.TargetPos), []byte(f.PresentPos), []byte(f.Hitboxes), []byte(f.Cover)}
 }
 
 type verdict string
@@ -134,20 +147,20 @@ type decoder struct {
 
 func (f *fields) decodeShot(needsVerdict bool) (shot, error) {
 	var d decoder
-	d.need("shooter", f.shooter)
-	d.need("shot", f.shot)
+	d.need("shooter", f.Shooter)
+	d.need("shot", f.Shot)
 	if needsVerdict {
-		d.need("verdict", f.verdict)
+		d.need("verdict", f.Verdict)
 	}
 	s := shot{
-		outcome:     outcome{d.verdict("verdict", f.verdict), d.name("reason", f.reason)},
-		shooter:     d.name("shooter", f.shooter),
-		number:      d.count("shot", f.shot),
-		rewind:      d.measure("rewind_ms", f.rewind),
-		rtt:         d.measure("rtt_ms", f.rtt),
-		present:     d.verdict("present_verdict", f.presentVerdict),
-		byTimestamp: d.verdict("timestamp_verdict", f.timestampVerdict),
-		behindCover: d.flag("behind_cover", f.behindCover),
+		outcome:     outcome{d.verdict("verdict", f.Verdict), d.name("reason", f.Reason)},
+		shooter:     d.name("shooter", f.Shooter),
+		number:      d.count("shot", f.Shot),
+		rewind:      d.measure("rewind_ms", f.Rewind),
+		rtt:         d.measure("rtt_ms", f.RTT),
+		present:     d.verdict("present_verdict", f.PresentVerdict),
+		byTimestamp: d.verdict("timestamp_verdict", f.TimestampVerdict),
+		behindCover: d.flag("behind_cover", f.BehindCover),
 	}
 	return s, d.err
 }

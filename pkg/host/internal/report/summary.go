@@ -60,7 +60,7 @@ func (s *Summary) record(f *fields) error {
 
 // add also returns the record's shot, and whether this is the first word of its verdict.
 func (s *Summary) add(f *fields) (sh shot, isNew bool, err error) {
-	switch string(unquote(f.msg)) {
+	switch string(unquote(f.Msg)) {
 	case "shot", "launch":
 		if sh, err = f.decodeShot(true); err == nil {
 			if isNew = s.ledger.judged(&sh); sh.Verdict == launched {
@@ -88,8 +88,8 @@ func (s *Summary) add(f *fields) (sh shot, isNew bool, err error) {
 		}
 	case "log_dropped":
 		var d decoder
-		d.need("records", f.records)
-		s.dropped += int(min(d.count("records", f.records), math.MaxInt32))
+		d.need("records", f.Records)
+		s.dropped += int(min(d.count("records", f.Records), math.MaxInt32))
 		err = d.err
 	}
 	if isNew && sh.Verdict != launched {

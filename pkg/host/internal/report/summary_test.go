@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 	"unicode"
+
+	"github.com/rivo/uniseg"
 )
 
 func TestTextShowsEveryTable(t *testing.T) {
@@ -122,7 +124,7 @@ func TestEndlessNamesKeepTheTotalsAndStayInBounds(t *testing.T) {
 		t.Errorf("the rows add up to %+v", sum)
 	}
 	for line := range strings.Lines(written(t, s.WriteText)) {
-		if width(line) > 100 {
+		if uniseg.StringWidth(line) > 100 {
 			t.Fatalf("too wide: %s", line)
 		}
 	}

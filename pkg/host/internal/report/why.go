@@ -31,7 +31,7 @@ var meanings = map[string]string{
 
 // why says in a sentence how a shot got its verdict, as far as its record tells.
 func why(s *shot, f *fields) string {
-	target := cmp.Or(looseText(f.targetName), "the target")
+	target := cmp.Or(looseText(f.TargetName), "the target")
 	if strings.HasPrefix(target, "#") {
 		target = "target " + target // a bare number would read as a shot's
 	}
@@ -42,8 +42,8 @@ func why(s *shot, f *fields) string {
 		return whyHit(s, f, target)
 	case s.Verdict == refused:
 		return "Refused" + because(s.Reason) + refusalFigure(s, f) + "."
-	case s.Reason == "wide" && f.miss != nil:
-		return "Passed" + detail(" %s", distance(f.miss)) + " wide of " + target + asDrawn(s) + sideDamage(f) + "."
+	case s.Reason == "wide" && f.Miss != nil:
+		return "Passed" + detail(" %s", distance(f.Miss)) + " wide of " + target + asDrawn(s) + sideDamage(f) + "."
 	case s.Reason == "blocked" && f.Distance != nil:
 		return "Stopped by cover" + detail(" after %s", distance(f.Distance)) + ", on the way to " + target + "."
 	}
@@ -51,8 +51,8 @@ func why(s *shot, f *fields) string {
 }
 
 func whyHit(s *shot, f *fields, target string) string {
-	text := "Struck " + target + detail(" in the %s", looseText(f.part)) + asDrawn(s)
-	if damage := looseMeasure(f.damage); damage > 0 {
+	text := "Struck " + target + detail(" in the %s", looseText(f.Part)) + asDrawn(s)
+	if damage := looseMeasure(f.Damage); damage > 0 {
 		text += fmt.Sprintf(", for %g damage", damage)
 	}
 	switch {
@@ -68,7 +68,7 @@ func whyHit(s *shot, f *fields, target string) string {
 
 // sideDamage is for a weapon that hurts more than its ray meets, as a swing does.
 func sideDamage(f *fields) string {
-	if damage := looseMeasure(f.damage); damage > 0 {
+	if damage := looseMeasure(f.Damage); damage > 0 {
 		return fmt.Sprintf(", though the weapon still did %g damage", damage)
 	}
 	return ""
@@ -81,9 +81,9 @@ func refusalFigure(s *shot, f *fields) string {
 	case "future":
 		return detail(" (%s ahead)", milliseconds(-s.rewind))
 	case "drift":
-		return detail(" (%s from where a client that lost nothing had it)", distance(f.drift))
+		return detail(" (%s from where a client that lost nothing had it)", distance(f.Drift))
 	case "muzzle_far":
-		return detail(" (%s away)", distance(f.muzzle))
+		return detail(" (%s away)", distance(f.Muzzle))
 	}
 	return ""
 }

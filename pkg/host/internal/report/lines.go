@@ -1,6 +1,4 @@
-// Package textfile reads lines from a text file as people really save one: gzipped or not,
-// in UTF-8 or UTF-16, with or without a byte-order mark, and with any kind of line ending.
-package textfile
+package report
 
 import (
 	"bufio"
@@ -9,20 +7,26 @@ import (
 	"errors"
 	"fmt"
 	"io"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
-const byteOrderMark = "\ufeff"
+const (
+	byteOrderMark = "\ufeff"
+	gzipMagic     = "\x1f\x8b"
+)
 
-// Line is one line of a file, without its ending.
-type Line struct {
+// textLine is one line of a file, without its ending.
+type textLine struct {
 	Number  int    // counted from 1
 	Text    []byte // UTF-8, valid until the next line is read
 	Unended bool   // the file stopped before the line did
 	TooLong bool   // Text holds only the start of the line
 }
 
-// Reader hands out each line as soon as it ends, so it can follow a pipe. It is for one goroutine.
-type Reader struct {
+// lineReader hands out each line as soon as it ends, with any kind of ending, so it can follow a pipe.
+type lineReader struct {
 	in      *bufio.Reader
 	maxLine int
 	number  int
@@ -31,45 +35,29 @@ type Reader struct {
 	err     error
 }
 
-// NewReader looks at the first bytes of r to learn how it was saved.
+// newLineReader reads a file that may be gzipped, and may be UTF-16 with a byte-order mark.
 // It keeps at most maxLine bytes of any line.
-func NewReader(r io.Reader, maxLine int) (*Reader, error) {
+func newLineReader(r io.Reader, maxLine int) (*lineReader, error) {
 	in := buffer(r)
-	head, err := firstBytes(in)
-	if head == "\x1f\x8b" {
-		unzipped, zipErr := gzip.NewReader(in)
-		if zipErr != nil {
-			return nil, fmt.Errorf("damaged gzip header: %w", zipErr)
-		}
-		in = buffer(unzipped)
-		head, err = firstBytes(in)
-	}
-	switch {
-	case err != nil:
+	r = in
+	magic, err := in.Peek(len(gzipMagic))
+	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
-	case len(head) < 2:
-	case head == "\xff\xfe", head[0] != 0 && head[1] == 0:
-		in = buffer(&utf16Reader{in: in})
-	case head == "\xfe\xff", head[0] == 0 && head[1] != 0:
-		in = buffer(&utf16Reader{in: in, bigEndian: true})
 	}
-	return &Reader{in: in, maxLine: maxLine}, nil
+	if string(magic) == gzipMagic {
+		if r, err = gzip.NewReader(in); err != nil {
+			return nil, fmt.Errorf("damaged gzip header: %w", err)
+		}
+	}
+	return &lineReader{in: buffer(transform.NewReader(r, unicode.BOMOverride(transform.Nop))), maxLine: maxLine}, nil
 }
 
 func buffer(r io.Reader) *bufio.Reader { return bufio.NewReaderSize(r, 64<<10) }
 
-func firstBytes(in *bufio.Reader) (string, error) {
-	head, err := in.Peek(2)
-	if errors.Is(err, io.EOF) {
-		err = nil
-	}
-	return string(head), err
-}
-
-// Next returns the next line, or io.EOF after the last. Compressed data that is cut off
+// next returns the next line, or io.EOF after the last. Compressed data that is cut off
 // gives its lines first, then an error that wraps io.ErrUnexpectedEOF.
-func (r *Reader) Next() (Line, error) {
-	line := Line{Number: r.number + 1, Unended: true}
+func (r *lineReader) next() (textLine, error) {
+	line := textLine{Number: r.number + 1, Unended: true}
 	r.text = r.text[:0]
 	for line.Unended && r.fill() {
 		chunk, _ := r.in.Peek(r.in.Buffered())
@@ -91,7 +79,7 @@ func (r *Reader) Next() (Line, error) {
 		_, _ = r.in.Discard(used)
 	}
 	if line.Unended && len(r.text) == 0 {
-		return Line{}, r.failure()
+		return textLine{}, r.failure()
 	}
 	r.number++
 	// Files that were joined end to end have a mark wherever one of them began.
@@ -99,14 +87,14 @@ func (r *Reader) Next() (Line, error) {
 	return line, nil
 }
 
-func (r *Reader) fill() bool {
+func (r *lineReader) fill() bool {
 	if r.err == nil {
 		_, r.err = r.in.Peek(1)
 	}
 	return r.err == nil
 }
 
-func (r *Reader) failure() error {
+func (r *lineReader) failure() error {
 	switch {
 	case errors.Is(r.err, io.EOF):
 		return io.EOF

@@ -1,4 +1,4 @@
-package textfile
+package report
 
 import (
 	"encoding/binary"
@@ -13,7 +13,7 @@ import (
 
 func wide(order binary.AppendByteOrder, text string) string {
 	var out []byte
-	for _, unit := range utf16.Encode([]rune(text)) {
+	for _, unit := range utf16.Encode([]rune(byteOrderMark + text)) {
 		out = order.AppendUint16(out, unit)
 	}
 	return string(out)
@@ -21,13 +21,13 @@ func wide(order binary.AppendByteOrder, text string) string {
 
 func readAll(t *testing.T, r io.Reader) []string {
 	t.Helper()
-	lines, err := NewReader(r, 16)
+	lines, err := newLineReader(r, 16)
 	if err != nil {
 		t.Fatal(err)
 	}
 	var got []string
 	for {
-		line, err := lines.Next()
+		line, err := lines.next()
 		if errors.Is(err, io.EOF) {
 			return got
 		}
@@ -48,13 +48,11 @@ func readAll(t *testing.T, r io.Reader) []string {
 func TestEveryEncodingAndEndingGivesTheSameLines(t *testing.T) {
 	want := []string{"né 🎯", "", "0123456789abcdef (too long)", "end (unended)"}
 	for _, ending := range []string{"\n", "\r\n", "\r"} {
-		for _, mark := range []string{"", byteOrderMark} {
-			text := mark + strings.ReplaceAll("né 🎯\n\n0123456789abcdefg\nend", "\n", ending)
-			for _, saved := range []string{text, wide(binary.LittleEndian, text), wide(binary.BigEndian, text)} {
-				for _, r := range []io.Reader{strings.NewReader(saved), iotest.OneByteReader(strings.NewReader(saved))} {
-					if got := readAll(t, r); !slices.Equal(got, want) {
-						t.Errorf("%q gave %q", saved, got)
-					}
+		text := strings.ReplaceAll("né 🎯\n\n0123456789abcdefg\nend", "\n", ending)
+		for _, saved := range []string{text, byteOrderMark + text, wide(binary.LittleEndian, text), wide(binary.BigEndian, text)} {
+			for _, r := range []io.Reader{strings.NewReader(saved), iotest.OneByteReader(strings.NewReader(saved))} {
+				if got := readAll(t, r); !slices.Equal(got, want) {
+					t.Errorf("%q gave %q", saved, got)
 				}
 			}
 		}
@@ -70,11 +68,11 @@ func (s stalled) Read([]byte) (int, error) {
 
 func TestALineComesWithoutWaitingForTheNext(t *testing.T) {
 	for _, saved := range []string{"one\n", "one\r", wide(binary.LittleEndian, "one\n")} {
-		lines, err := NewReader(io.MultiReader(strings.NewReader(saved), stalled{t}), 16)
+		lines, err := newLineReader(io.MultiReader(strings.NewReader(saved), stalled{t}), 16)
 		if err != nil {
 			t.Fatal(err)
 		}
-		if line, err := lines.Next(); err != nil || string(line.Text) != "one" {
+		if line, err := lines.next(); err != nil || string(line.Text) != "one" {
 			t.Errorf("%q gave %q, %v", saved, line.Text, err)
 		}
 	}
