@@ -31,7 +31,7 @@ type Impact struct {
 type Caster struct {
 	Walls []Shape
 	// Reach bounds how far a hit shape lies from its entity's position, so that entities far from
-	// the ray are passed over. Zero tests every shape.
+	// the ray are passed over. Zero tests every shape. Cover that is wider belongs among the Walls.
 	Reach float64
 
 	shapes []Shape

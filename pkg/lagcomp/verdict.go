@@ -39,4 +39,6 @@ const (
 	ShooterDead    Reason = "shooter_dead"
 	WeaponNotReady Reason = "weapon_not_ready"
 	ShooterLeft    Reason = "shooter_left"
+	GameFailed     Reason = "game_failed"     // the game's code panicked while the shot was being judged
+	ConnectionLost Reason = "connection_lost" // a client's own word that no verdict can come; the shot may have counted
 )

@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/hindsight/hindsight/pkg/internal/delta"
 	"github.com/hindsight/hindsight/pkg/internal/pose"
+	"github.com/hindsight/hindsight/pkg/internal/witness"
 	"github.com/hindsight/hindsight/pkg/lagcomp"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
@@ -25,6 +27,7 @@ type ClientConfig struct {
 	Name, Room string
 	Token      string // for a server that admits only players it has been told of
 	Resume     []byte // an earlier client's Welcome().Resume, to take back its player
+	LastShot   uint32 // and its LastShot(), so that no number is used twice; protocol 1 does without
 	// Protocol is the version that was agreed with the server. Packages transport and netsim see to it.
 	// With a transport of your own, zero is [wire.Version], which every server speaks; give
 	// [wire.LatestVersion] once your servers have it.
@@ -32,7 +35,7 @@ type ClientConfig struct {
 
 	// AdaptiveDelay sets the render delay from how snapshots arrive, within the server's bounds.
 	AdaptiveDelay bool
-	// InputDelay holds inputs back, up to 16 ticks, so that less has to be predicted.
+	// InputDelay holds inputs back, so that less has to be predicted. The server sets the most it allows.
 	InputDelay time.Duration
 	// NoSlew keeps the render clock where the first snapshot put it, so it does not follow drift.
 	NoSlew bool
@@ -49,9 +52,9 @@ type ClientConfig struct {
 // ClientStats is the state of a client's link, and counts of every way in which it has fallen short.
 type ClientStats struct {
 	RTT, Jitter      time.Duration
-	Loss, UplinkLoss float64 // shares of snapshots since joining, and of recent inputs, that were lost
-	Drift            float64 // how much faster the server's clock runs
-	RenderDelay      time.Duration
+	Loss, UplinkLoss float64       // shares of snapshots since joining, and of recent inputs, that were lost
+	Drift            float64       // how much faster the server's clock runs
+	RenderDelay      time.Duration // negative while the client draws ahead of the snapshots
 	InputMargin      time.Duration // how early inputs aim to arrive
 
 	Frames        int
@@ -76,26 +79,27 @@ type Client[S, I any] struct {
 	terms   *wire.Terms
 	stats   ClientStats
 	now     time.Duration // of the last Update
+	helloAt time.Duration
 
 	mirror    mirror
 	timing    timing
+	sampler   sampler[I]
 	uplink    uplink
+	reports   reports
+	trigger   trigger
 	predictor predictor[S, I]
-	effects   effects[S]
 	scene     *pose.Scene[S]
-	caster    lagcomp.Caster
+	walls     []lagcomp.Shape
 
-	view, presented wire.View
-	frame           Frame[S]
-	verdicts        batch[Verdict]
-	corrections     batch[Correction]
-	messages        batch[Envelope]
-	notices         batch[Notice]
+	view     wire.View
+	frame    Frame[S]
+	verdicts batch[Verdict]
+	messages batch[Envelope]
+	notices  batch[Notice]
 
 	out       outgoing
 	encoder   wire.Encoder
 	decoder   wire.Decoder
-	input     I
 	onPackets func()
 	closed    bool
 }
@@ -109,13 +113,14 @@ func NewClient[S, I any](now time.Duration, game Game[S, I], config ClientConfig
 	c := &Client[S, I]{rules: rules, config: config, now: now}
 	hello := c.encoder.Hello(&wire.Hello{
 		Schema: rules.hash, Name: config.Name, Room: config.Room, Token: config.Token,
-		Resume: config.Resume, InputDelay: config.InputDelay, Version: config.Protocol, Capabilities: capabilities,
+		Resume: config.Resume, InputDelay: config.InputDelay,
+		Version: config.Protocol, LastShot: config.LastShot, Capabilities: capabilities,
 	})
 	if err := c.decoder.Hello(hello, new(wire.Hello)); err != nil {
 		return nil, fmt.Errorf("client config: %w", err)
 	}
 	c.out.add(0, Ordered, hello)
-	c.timing.helloAt, c.view.Switches, c.frame.client, c.frame.hitboxes = now, config.Switches, c, c.hitboxes
+	c.helloAt, c.view.Switches, c.frame.client, c.frame.hitboxes = now, config.Switches, c, c.hitboxes
 	return c, nil
 }
 
@@ -123,7 +128,7 @@ func NewClient[S, I any](now time.Duration, game Game[S, I], config ClientConfig
 func (c *Client[S, I]) Welcome() wire.Welcome { return c.welcome }
 
 // Walls returns the static shapes of the level being played.
-func (c *Client[S, I]) Walls() []lagcomp.Shape { return c.caster.Walls }
+func (c *Client[S, I]) Walls() []lagcomp.Shape { return c.walls }
 
 // SetSwitches turns interpolation and coasting off or on from the next frame. Shots stay exact.
 func (c *Client[S, I]) SetSwitches(s wire.Switches) { c.config.Switches = s }
@@ -135,15 +140,40 @@ func (c *Client[S, I]) Packets() []Packet { return c.out.take() }
 // the next Update.
 func (c *Client[S, I]) OnPackets(flush func()) { c.onPackets = flush }
 
-// Close says that the connection has ended. Shots and messages then fail with [ErrClosed].
-func (c *Client[S, I]) Close() { c.closed = true }
+// SetInputRate limits the bytes a second that input packets take. Near it the client stops repeating
+// packets between ticks. Past it inputs and shots wait for a later packet, but twenty small ones a
+// second always go. Zero is no limit.
+func (c *Client[S, I]) SetInputRate(bytesPerSecond int) {
+	if c.uplink.rate = 0; bytesPerSecond > 0 {
+		c.uplink.rate = float64(max(bytesPerSecond, leastRate))
+	}
+}
+
+// NoteUnsent tells the client that the transport replaced some of its [Latest] packets with newer
+// ones, so that they do not pass for loss on the link.
+func (c *Client[S, I]) NoteUnsent(packets int) { c.timing.lostInput -= float64(packets) }
+
+// LastShot returns the number of the last shot fired; see [ClientConfig.LastShot].
+func (c *Client[S, I]) LastShot() uint32 { return max(c.trigger.last, c.config.LastShot) }
+
+// Close says that the connection has ended. Shots and messages then fail with [ErrClosed], and the next
+// frame has a verdict of [lagcomp.ConnectionLost] for each shot that is still open.
+func (c *Client[S, I]) Close() {
+	for c.closed = true; len(c.trigger.open) > 0; {
+		c.answer(Verdict{Shot: c.trigger.open[0], Outcome: lagcomp.Refused, Reason: lagcomp.ConnectionLost})
+	}
+}
 
 // Stats returns the figures so far.
 func (c *Client[S, I]) Stats() ClientStats {
 	stats, t := c.stats, &c.timing
 	stats.RTT, stats.Jitter, stats.Drift = t.rtt.Smoothed, t.rtt.Jitter, t.stream.Drift()
 	stats.RenderDelay, stats.InputMargin, stats.UplinkLoss = t.delay, t.margin, t.uplinkLoss()
-	stats.Loss = c.mirror.loss(stats.Snapshots)
+	stats.Loss, stats.OpenShots = c.mirror.loss(stats.Snapshots), len(c.trigger.open)
+	if c.terms != nil {
+		stats.Corrections = c.predictor.monitor.count
+		stats.DroppedEvents += c.predictor.effects.dropped
+	}
 	return stats
 }
 
@@ -189,14 +219,57 @@ func (c *Client[S, I]) receive(arrived time.Duration, packet []byte) error {
 }
 
 func (c *Client[S, I]) join(arrived time.Duration, welcome wire.Welcome) {
+	rules, handshake := c.rules, arrived-c.helloAt
 	c.welcome, c.terms, c.now = welcome, &c.welcome.Terms, max(c.now, arrived)
-	c.decoder.Version = welcome.Version
-	c.caster = lagcomp.Caster{Walls: c.rules.walls(welcome.Level), Reach: c.rules.Reach}
-	c.scene = pose.NewScene(c.rules.state, c.rules.layout, *c.terms, nil)
+	c.decoder.Version, c.walls = welcome.Version, rules.walls(welcome.Level)
+	c.frame.obstacles = newObstacles(c.walls, rules.Reach)
+	c.scene = pose.NewScene(rules.state, rules.layout, *c.terms, nil)
 	c.mirror.init(c.terms)
-	c.timing.init(arrived, &c.welcome, &c.config)
-	c.uplink.init(c.terms, c.rules.input.Width(), len(c.rules.Weapons), welcome.LastShot)
-	c.predictor.init(c)
+	c.timing.init(arrived, handshake, &c.welcome, &c.config)
+	c.sampler = newSampler(rules.input, c.terms)
+	c.uplink.init(rules.layout, &c.welcome, &c.sampler.ticks)
+	c.reports = reports{manual: c.config.ManualPresent, trail: c.terms.Period.Instant(witness.MaxTrail)}
+	c.trigger = newTrigger(&c.welcome, len(rules.Weapons))
+
+	p := &c.predictor
+	*p = predictor[S, I]{
+		forecast: newForecast(rules, World[S]{period: c.terms.Period, level: welcome.Level, walls: c.walls}),
+		effects:  newEffects(rules.state, rules.layout, c.terms),
+		monitor:  newMonitor(rules.state, rules.layout, c.terms, c.sampler.ticks.size()),
+		notices:  &c.notices, blended: make([]float64, rules.state.Width()),
+	}
+	p.knowledge, p.onEffect = knowledge{player: welcome.Player, tables: c.mirror.shelf, inputs: &c.sampler.ticks}, p.effects.foresee
+}
+
+func (c *Client[S, I]) takeSnapshot(arrived time.Duration, packet []byte) error {
+	m, header := &c.mirror, &c.mirror.header
+	if err := c.decoder.Snapshot(packet, header); err != nil {
+		return err
+	}
+	table, err := m.decode(c.rules.layout)
+	if errors.Is(err, delta.ErrDiverged) && header.Baseline != 0 {
+		c.resync(Diverged)
+	}
+	if err != nil {
+		return err
+	}
+	if table == nil {
+		c.stats.StalePackets++
+		return nil
+	}
+	c.stats.Snapshots++
+	c.predictor.effects.receive(table, m.isNew)
+	c.timing.observeSnapshot(arrived, header.Tick, m.newest)
+	if m.keep(arrived) {
+		sent, got, left := c.uplink.acknowledge(header, c.trigger.last)
+		if sent <= wire.CounterMask && (sent != 0 || got != 0) {
+			c.timing.observeLoss(sent, got)
+		}
+		if left != 0 {
+			c.timing.observeEcho(arrived, left, header)
+		}
+	}
+	return nil
 }
 
 // Update moves the client to the given time and returns the frame to show, which is valid until the
@@ -204,28 +277,27 @@ func (c *Client[S, I]) join(arrived time.Duration, welcome wire.Welcome) {
 func (c *Client[S, I]) Update(now time.Duration, input I) *Frame[S] {
 	now = max(now, c.now)
 	stalled := now-c.now > PauseAfter
-	c.now, c.input = now, input
-	if c.terms != nil {
-		if !c.config.ManualPresent {
-			c.presented = c.view
-		}
+	if c.now = now; c.terms != nil {
+		before := c.view
 		if stalled {
 			c.resync(Unpaused)
 		}
-		before := c.view
 		c.advanceClocks(stalled)
-		fresh := c.sampleInput()
-		c.predictor.advance()
+		fresh := c.sampler.sample(input, c.view.Own.Floor()+1+c.timing.inputDelay)
+		c.predictor.advance(now, c.view.Own, c.mirror.newest)
 		c.draw(&before)
-		c.sendIfDue(fresh)
+		c.reports.frame(&before, &c.view)
+		if c.uplink.due(now, fresh, c.timing.lossy()) {
+			c.sendInput(true)
+		}
+		c.frame.Corrections = c.predictor.monitor.corrections.take()
 	}
-	c.frame.Verdicts, c.frame.Corrections = c.verdicts.take(), c.corrections.take()
-	c.frame.Messages, c.frame.Notices = c.messages.take(), c.notices.take()
+	c.frame.Verdicts, c.frame.Messages, c.frame.Notices = c.verdicts.take(), c.messages.take(), c.notices.take()
 	return &c.frame
 }
 
 func (c *Client[S, I]) advanceClocks(alreadyRestarted bool) {
-	own, at, restarted := c.timing.advance(c.now)
+	own, at, restarted := c.timing.advance(c.now, c.mirror.newest)
 	if restarted && !alreadyRestarted {
 		c.restart(Restarted)
 	}
@@ -233,12 +305,22 @@ func (c *Client[S, I]) advanceClocks(alreadyRestarted bool) {
 		c.notices.add(LinkTooSlow)
 	}
 	c.view.Own, c.view.At, c.view.Switches = own, at, c.config.Switches
-	c.view.Held = heldIn(c.mirror.ring, c.mirror.newest, c.terms)
+	c.view.Held = c.mirror.heldUpTo(c.mirror.newest)
+}
+
+// sendInput queues a packet. Outside Update the time is not known, and the packet is not timed.
+func (c *Client[S, I]) sendInput(timed bool) {
+	in := &c.uplink.packet
+	in.Clock, in.Ack, in.AckHold, in.View = c.view.Own, c.view.Held, c.now-c.mirror.newestAt, c.reports.shown
+	in.View.EaseFrom = wire.Held{}
+	c.stats.InputPackets++
+	c.queue(Latest, c.uplink.build(c.now, timed, c.sampler.last))
 }
 
 // restart opens a new epoch, which tells the server not to hold the client to its earlier views.
 func (c *Client[S, I]) restart(why Notice) {
 	c.view.Epoch++
+	c.timing.noteRestart(c.now)
 	c.stats.Restarts++
 	c.notices.add(why)
 }

@@ -1,21 +1,45 @@
 package netcode
 
 import (
+	"cmp"
 	"slices"
+	"time"
 
+	"github.com/hindsight/hindsight/pkg/internal/column"
 	"github.com/hindsight/hindsight/pkg/internal/delta"
+	"github.com/hindsight/hindsight/pkg/internal/schema"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
 
-// effectSlack is how many ticks apart a predicted effect and the true one may be and still be one.
-const effectSlack = 2
+// occurrence is an effect of a Step, as a prediction or the server has it. Two can be the same effect
+// only if they have one source and one kind, which is its whole numbers and flags; where it happens,
+// and when, is what predictions get wrong.
+type occurrence struct {
+	source      int32
+	kind, whole uint64 // hashes of its kind, and of all its fields
+	tick        wire.Tick
+}
 
-// effects plays each effect once, however often it is predicted, replayed and sent.
-type effects[S any] struct {
-	waiting []timedEffect[S]
-	playing []S
-	played  [64]origin // the last few that were predicted
-	count   int
+func (o *occurrence) compareKind(to *occurrence) int {
+	return cmp.Or(cmp.Compare(o.source, to.source), cmp.Compare(o.kind, to.kind))
+}
+
+// playing is an effect that has been played or is about to be. It answers for one of the server's at
+// most, and for one in each replay.
+type playing struct {
+	occurrence
+	confirmed bool      // the server's has come
+	foreseen  bool      // the present prediction has it
+	doubted   bool      // the prediction that had it was wrong, so it may turn up at another tick
+	shift     wire.Tick // to that tick, once the search is over
+}
+
+// candidate is an effect that has yet to be matched with those played.
+type candidate[S any] struct {
+	occurrence
+	state   S
+	table   wire.Tick // that brought it, or 0 if it is predicted
+	matched bool
 }
 
 type timedEffect[S any] struct {
@@ -23,65 +47,178 @@ type timedEffect[S any] struct {
 	state S
 }
 
-type origin struct {
-	source int32
-	tick   wire.Tick
+// effects plays each effect once, however often it is predicted, replayed and sent.
+type effects[S any] struct {
+	state  *schema.Schema[S]
+	layout *delta.Layout
+	drift  wire.Tick // how far apart a predicted effect and the true one can be
+	values []int32
+
+	played         []playing // in order of source, kind and tick
+	sent, foreseen []candidate[S]
+	base, doubt    wire.Tick // the prediction's table; what was foreseen after doubt is in question
+	replayed       bool
+
+	waiting []timedEffect[S]
+	frame   []S
+	dropped int
 }
 
-func (e *effects[S]) predicted(o origin) bool {
-	return slices.ContainsFunc(e.played[:], func(p origin) bool {
-		return p.tick != 0 && p.source == o.source && max(p.tick-o.tick, o.tick-p.tick) <= effectSlack
-	})
+func newEffects[S any](state *schema.Schema[S], layout *delta.Layout, terms *wire.Terms) *effects[S] {
+	// An input can act late, and a launch be judged late.
+	drift := max(maxInputAge, terms.MaxRewind) + 250*time.Millisecond
+	return &effects[S]{state: state, layout: layout, drift: terms.Period.Instant(drift).Ceil(), values: make([]int32, state.Width())}
 }
 
-// predict plays an effect of Step at once, unless a replay has made it again.
-func (e *effects[S]) predict(state S, o origin, replaying bool) {
-	if replaying && e.predicted(o) || len(e.waiting) >= maxWaiting {
+func (e *effects[S]) describe(values []int32, source int32, tick wire.Tick) occurrence {
+	const prime = 0x100000001b3
+	o, columns := occurrence{source: source, tick: tick}, e.state.Columns()
+	for i := range columns {
+		if c := &columns[i]; c.Audience == uint8(wire.Everyone) {
+			if o.whole = (o.whole ^ uint64(values[i])) * prime; c.Kind < column.Float {
+				o.kind = (o.kind ^ uint64(values[i])) * prime
+			}
+		}
+	}
+	return o
+}
+
+// foresee takes an effect that a prediction made.
+func (e *effects[S]) foresee(state *S, source wire.ID, tick wire.Tick) {
+	if len(e.foreseen) >= maxWaiting {
+		e.dropped++
 		return
 	}
-	e.played[e.count%len(e.played)] = o
-	e.count++
-	e.waiting = append(e.waiting, timedEffect[S]{-1 << 62, state})
+	e.state.Pack(e.values, state)
+	e.foreseen = append(e.foreseen, candidate[S]{occurrence: e.describe(e.values, delta.ShortID(source), tick), state: *state})
 }
 
-// due returns the effects that render time has reached.
+// receive takes the effects of a new table for which isNew is true.
+func (e *effects[S]) receive(table *delta.Table, isNew func(*delta.Row) bool) {
+	for _, row := range table.Rows {
+		if row.Gone == 0 {
+			continue
+		}
+		switch meta := e.layout.Meta(row.Values); {
+		case meta.Role&delta.RoleEffect == 0 || !isNew(row):
+		case len(e.sent) >= maxWaiting:
+			e.dropped++
+		default:
+			e.sent = append(e.sent, candidate[S]{occurrence: e.describe(row.Values, meta.Source, row.Born), table: table.Tick})
+			e.state.Unpack(&e.sent[len(e.sent)-1].state, row.Values)
+		}
+	}
+}
+
+// beginReplay says that the prediction starts again from a table, and will make its effects again.
+func (e *effects[S]) beginReplay(base wire.Tick) {
+	if !e.replayed {
+		e.doubt = base
+	}
+	e.foreseen, e.base, e.replayed = e.foreseen[:0], base, true
+	e.played = slices.DeleteFunc(e.played, func(p playing) bool { return p.tick < base-2*e.drift })
+	for i := range e.played {
+		e.played[i].foreseen = false
+	}
+}
+
+// doubtAfter says that the prediction was wrong from a tick on.
+func (e *effects[S]) doubtAfter(tick wire.Tick) { e.doubt = min(e.doubt, tick) }
+
+// due returns the effects to play in a frame: those newly predicted, and the server's that render time has reached.
 func (e *effects[S]) due(at wire.Instant) []S {
-	e.playing = e.playing[:0]
+	if e.replayed || len(e.sent)+len(e.foreseen) > 0 {
+		e.reconcile()
+	}
+	e.frame = e.frame[:0]
 	e.waiting = slices.DeleteFunc(e.waiting, func(w timedEffect[S]) bool {
 		if w.at <= at {
-			e.playing = append(e.playing, w.state)
+			e.frame = append(e.frame, w.state)
 		}
 		return w.at <= at
 	})
-	return e.playing
+	return e.frame
 }
 
-// noteEffects queues the effects of a new table that no other table has brought.
-func (c *Client[S, I]) noteEffects(table *delta.Table) {
-	m, e := &c.mirror, &c.effects
-	for _, row := range table.Rows {
-		if row.Gone == 0 || row.Born <= m.droppedUpTo {
-			continue
+// reconcile pairs the candidates with what has been played, the surest pairs first, and queues the rest.
+func (e *effects[S]) reconcile() {
+	e.pair(func(c *candidate[S], p *playing) bool { return p.tick == c.tick && p.whole == c.whole }, 0)
+	e.pair(func(c *candidate[S], p *playing) bool { return p.tick == c.tick }, 0)
+	for i := range e.played {
+		p := &e.played[i]
+		p.doubted = !p.confirmed && !p.foreseen && (p.doubted || e.replayed && p.tick > e.doubt)
+	}
+	e.pair(func(c *candidate[S], p *playing) bool {
+		if c.table != 0 {
+			return p.doubted || p.tick <= c.table
 		}
-		meta := c.rules.layout.Meta(row.Values)
-		if meta.Role&delta.RoleEffect == 0 || m.holds(row) || meta.Source != 0 && e.predicted(origin{meta.Source, row.Born}) {
-			continue
+		return p.doubted || p.confirmed && p.tick > e.base
+	}, e.drift)
+
+	for i := range e.sent {
+		// With input delay the server's can come before the prediction has got there.
+		if c := &e.sent[i]; e.queue(c, c.tick.Instant()) && c.source != 0 && c.tick > e.base {
+			e.played = append(e.played, playing{occurrence: c.occurrence, confirmed: true})
 		}
-		if len(e.waiting) >= maxWaiting {
-			c.stats.DroppedEvents++
-			continue
+	}
+	e.sent = e.sent[:0]
+	e.sort()
+	e.pair(func(c *candidate[S], p *playing) bool { return p.tick == c.tick }, 0)
+	for i := range e.foreseen {
+		if c := &e.foreseen[i]; e.queue(c, -1<<62) {
+			e.played = append(e.played, playing{occurrence: c.occurrence, foreseen: true})
 		}
-		e.waiting = append(e.waiting, timedEffect[S]{at: row.Born.Instant()})
-		c.rules.state.Unpack(&e.waiting[len(e.waiting)-1].state, row.Values)
+	}
+	e.foreseen, e.replayed = e.foreseen[:0], false
+	e.sort()
+}
+
+func (e *effects[S]) sort() {
+	for i := range e.played {
+		p := &e.played[i]
+		p.tick, p.shift = p.tick+p.shift, 0
+	}
+	slices.SortFunc(e.played, func(a, b playing) int { return cmp.Or(a.compareKind(&b.occurrence), cmp.Compare(a.tick, b.tick)) })
+}
+
+// pair gives each unmatched candidate the nearest free playing within so many ticks that fits it.
+func (e *effects[S]) pair(fits func(*candidate[S], *playing) bool, within wire.Tick) {
+	for _, candidates := range [...][]candidate[S]{e.sent, e.foreseen} {
+		for i := range candidates {
+			c := &candidates[i]
+			if c.matched {
+				continue
+			}
+			if p := e.nearest(c, fits, within); p != nil {
+				c.matched, p.doubted, p.shift = true, false, c.tick-p.tick
+				p.confirmed, p.foreseen = p.confirmed || c.table != 0, p.foreseen || c.table == 0
+			}
+		}
 	}
 }
 
-// holds reports whether any table has had the row's entity.
-func (m *mirror) holds(row *delta.Row) bool {
-	for tick := m.newest; tick >= row.Born && !m.ring.Expired(tick); tick -= m.every {
-		if table := m.ring.Get(tick); table != nil && table.Find(row.ID, new(int)) != nil {
-			return true
+func (e *effects[S]) nearest(c *candidate[S], fits func(*candidate[S], *playing) bool, within wire.Tick) (best *playing) {
+	from, _ := slices.BinarySearchFunc(e.played, c, func(p playing, c *candidate[S]) int {
+		return cmp.Or(p.compareKind(&c.occurrence), cmp.Compare(p.tick, c.tick-within))
+	})
+	for i := from; i < len(e.played) && e.played[i].compareKind(&c.occurrence) == 0 && e.played[i].tick <= c.tick+within; i++ {
+		p := &e.played[i]
+		taken := c.table != 0 && p.confirmed || c.table == 0 && p.foreseen
+		if !taken && fits(c, p) && (best == nil || max(p.tick-c.tick, c.tick-p.tick) < c.tick-best.tick) {
+			best = p
 		}
 	}
-	return false
+	return best
+}
+
+// queue reports whether a candidate is new, and has it wait for its instant.
+func (e *effects[S]) queue(c *candidate[S], at wire.Instant) bool {
+	switch {
+	case c.matched:
+	case len(e.waiting) >= maxWaiting:
+		e.dropped++
+	default:
+		e.waiting = append(e.waiting, timedEffect[S]{at, c.state})
+	}
+	return !c.matched
 }

@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/hindsight/hindsight/pkg/internal/delta"
+	"github.com/hindsight/hindsight/pkg/internal/schema"
+	"github.com/hindsight/hindsight/pkg/internal/volley"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
 
@@ -14,116 +16,168 @@ const (
 	// shotRepeat is how soon a lossy link sends a new shot again; it does so shotRepeats times.
 	shotRepeat  = 15 * time.Millisecond
 	shotRepeats = 8
+	// With more than fewShots open, a new one shares the next packet instead of having its own.
+	fewShots = 4
+	// shotRoom is the part of a datagram that shots may fill; the rest is for inputs.
+	shotRoom = wire.MaxDatagram - 200
+
 	// packetOverhead is about what a transport adds to a packet.
 	packetOverhead = 30
+	// leastRate is a small packet twenty times a second, which no limit goes below.
+	leastRate = 1600
 )
 
-// uplink is what a client still has to get to the server.
-type uplink struct {
+// sampler turns the inputs of frames into one for each tick.
+type sampler[I any] struct {
+	schema          *schema.Schema[I]
 	latched, packed []int32
-	inputs          tickRing
-	last, acked     wire.Tick
-
-	lastShot uint32
-	readyAt  []wire.Instant // by weapon
-	repeats  int
-
-	packet         wire.Input // its Shots are those not yet acknowledged
-	unacked        delta.Inputs
-	sentAt         time.Duration
-	budget, credit float64 // bytes a second, or 0 for no limit; and bytes that repeats may use now
+	input           I
+	ticks           tickRing
+	last            wire.Tick
 }
 
-// SetInputRate limits the bytes a second that input packets should take. Over it the client still
-// sends each input and shot at once, but stops repeating packets in between. Zero is no limit.
-func (c *Client[S, I]) SetInputRate(bytesPerSecond int) { c.uplink.budget = float64(bytesPerSecond) }
-
-// NoteUnsent tells the client that the transport replaced some of its [Latest] packets with newer
-// ones, so that they do not pass for loss on the link.
-func (c *Client[S, I]) NoteUnsent(packets int) { c.timing.lostInput -= float64(packets) }
-
-func (u *uplink) init(terms *wire.Terms, width, weapons int, lastShot uint32) {
-	u.latched, u.packed = make([]int32, width), make([]int32, width)
-	u.inputs = newTickRing(terms.Period.Instant(inputMemory).Ceil(), width)
-	u.lastShot, u.readyAt = lastShot, make([]wire.Instant, weapons)
+func newSampler[I any](inputs *schema.Schema[I], terms *wire.Terms) sampler[I] {
+	return sampler[I]{
+		schema: inputs, latched: make([]int32, inputs.Width()), packed: make([]int32, inputs.Width()),
+		ticks: newTickRing(terms.Period.Instant(inputMemory).Ceil(), inputs.Width()),
+	}
 }
 
-func (u *uplink) acknowledge(s *wire.Snapshot) {
-	u.acked = s.InputAck
-	u.forgetShots(u.lastShot - (u.lastShot-uint32(s.ShotAck))&wire.CounterMask)
+// sample gives an input to each tick up to the one that is due, and reports whether there were any.
+func (s *sampler[I]) sample(input I, due wire.Tick) bool {
+	s.input = input
+	s.schema.Pack(s.packed, &s.input)
+	s.schema.Latch(s.latched, s.packed)
+	if due <= s.last {
+		return false
+	}
+	first := max(s.last+1, due-s.ticks.size()+1)
+	if s.last == 0 {
+		first = due
+	}
+	for tick := first; tick <= due; tick++ {
+		values := s.ticks.put(tick)
+		copy(values, s.latched)
+		// After a slow frame the earlier ticks may be too late, so a press goes to the last.
+		if tick < due {
+			s.schema.Release(values)
+		}
+	}
+	s.schema.Release(s.latched)
+	s.last = due
+	return true
+}
+
+// departure is a packet that has left, for the snapshot that echoes it.
+type departure struct {
+	sequence uint16
+	at       time.Duration // 0 if it is not known
+	inputs   wire.Tick     // the last that it had
+}
+
+// uplink is what a client still has to get to the server, and when it may send.
+type uplink struct {
+	layout *delta.Layout
+	period wire.Period
+	inputs *tickRing
+
+	packet             wire.Input // its Shots are those not yet acknowledged
+	unacked            delta.Inputs
+	encoder            wire.Encoder
+	mostInputs, acked  wire.Tick
+	mostShots, repeats int
+	news               bool // an input or a shot has not been sent yet
+	departures         [256]departure
+	echo               uint16
+	received           uint8
+	sentAt, creditAt   time.Duration
+	rate, credit       float64 // bytes a second, or 0 for no limit; and bytes that may be sent now
+}
+
+func (u *uplink) init(layout *delta.Layout, welcome *wire.Welcome, inputs *tickRing) {
+	u.layout, u.period, u.inputs = layout, welcome.Terms.Period, inputs
+	u.mostInputs, u.mostShots = wire.MaxInputs, wire.MaxShots
+	if u.packet.Packed = slices.Contains(welcome.Capabilities, volley.Capability); u.packet.Packed {
+		u.mostInputs, u.mostShots = volley.MaxInputs, volley.MaxShots
+	}
+	u.mostInputs = min(u.mostInputs, u.period.Instant(maxInputAge).Ceil())
+}
+
+// acknowledge takes a snapshot's header. It returns how many packets were sent and received since the
+// last, and when the echoed one left, or 0.
+func (u *uplink) acknowledge(s *wire.Snapshot, lastShot uint32) (sent, got int, left time.Duration) {
+	u.forgetShots(lastShot - (lastShot-uint32(s.ShotAck))&wire.CounterMask)
+	// InputAck is never less than the tick, so there it says nothing of inputs that are still missing.
+	if s.InputAck > s.Tick {
+		u.acked = s.InputAck
+	}
+	sent, got = int(int16(s.Echo-u.echo)), int((s.Received-u.received)&wire.CounterMask)
+	u.echo, u.received = s.Echo, s.Received
+	if echoed := &u.departures[uint8(s.Echo)]; echoed.sequence == s.Echo && (sent != 0 || got != 0) {
+		u.acked, left = max(u.acked, echoed.inputs), echoed.at
+	}
+	return sent, got, left
 }
 
 func (u *uplink) forgetShots(upTo uint32) {
 	u.packet.Shots = slices.DeleteFunc(u.packet.Shots, func(shot wire.Shot) bool { return shot.Number <= upTo })
 }
 
-// sampleInput gives the present input to each tick that has fallen due, and reports whether any has.
-func (c *Client[S, I]) sampleInput() bool {
-	u, inputs := &c.uplink, c.rules.input
-	inputs.Pack(u.packed, &c.input)
-	inputs.Latch(u.latched, u.packed)
-	due := c.view.Own.Floor() + 1 + c.timing.inputDelay
-	if due <= u.last {
+// addShot reports whether there was room for a shot.
+func (u *uplink) addShot(shot *wire.Shot) bool {
+	trial := u.packet
+	trial.Shots, trial.Block = append(trial.Shots, *shot), nil
+	if len(trial.Shots) > u.mostShots || len(u.encoder.Input(&trial)) > shotRoom {
 		return false
 	}
-	first := max(u.last+1, due-u.inputs.size()+1)
-	if u.last == 0 {
-		first = due
-	}
-	for tick := first; tick <= due; tick++ {
-		values := u.inputs.put(tick)
-		copy(values, u.latched)
-		// After a slow frame the earlier ticks may be too late, so a press goes to the last.
-		if tick < due {
-			inputs.Release(values)
-		}
-	}
-	inputs.Release(u.latched)
-	u.last = due
+	u.packet.Shots, u.repeats, u.news = trial.Shots, shotRepeats, true
 	return true
 }
 
-// sendIfDue sends a packet for each new input. A lossy link also gets one between ticks, and a
-// quick few after a shot: a loss then costs a fraction of a tick.
-func (c *Client[S, I]) sendIfDue(fresh bool) {
-	u, tick := &c.uplink, time.Duration(c.terms.Period)
-	wait := 2 * tick
-	if c.timing.lossy() && (u.budget == 0 || u.credit+u.budget*(c.now-u.sentAt).Seconds() > 0) {
-		if wait = max(tick*2/5, shotRepeat); u.repeats > 0 && len(u.packet.Shots) > 0 {
-			wait = shotRepeat
-		}
+// due reports whether to send. News goes at once. A lossy link also gets a packet between ticks, and
+// a quick few after a shot: a loss then costs a fraction of a tick.
+func (u *uplink) due(now time.Duration, newInput, lossy bool) bool {
+	u.credit = min(u.credit+u.rate*(now-u.creditAt).Seconds(), wire.MaxDatagram/4)
+	if u.creditAt, u.news = now, u.news || newInput; u.rate == 0 {
+		u.credit = wire.MaxDatagram / 4
 	}
-	if fresh || c.now-u.sentAt >= wait {
-		u.repeats--
-		c.sendInput(c.now)
+	tick, quiet := time.Duration(u.period), now-u.sentAt
+	switch {
+	case u.credit < -wire.MaxDatagram/2:
+		return false
+	case newInput, quiet >= 2*tick, u.news && len(u.packet.Shots) <= fewShots:
+		return true
+	case u.credit <= 0:
+		return false
+	case u.news, lossy && u.repeats > 0 && len(u.packet.Shots) > 0:
+		return quiet >= shotRepeat
 	}
+	return lossy && quiet >= max(tick*2/5, shotRepeat)
 }
 
-// sendInput queues a packet. With at zero the time is not known, and the packet is not timed.
-func (c *Client[S, I]) sendInput(at time.Duration) {
-	u, in := &c.uplink, &c.uplink.packet
+// build returns the next packet, with the inputs up to last. The caller has filled in the clocks.
+func (u *uplink) build(now time.Duration, timed bool, last wire.Tick) []byte {
+	in := &u.packet
 	in.Sequence++
-	c.stats.InputPackets++
-	in.Clock, in.Ack, in.AckHold, in.View = c.view.Own, c.view.Held, c.now-c.mirror.newestAt, c.presented
-	in.View.EaseFrom = wire.Held{}
-	earned := u.budget * (c.now - u.sentAt).Seconds()
-	u.sentAt = c.now
-	c.timing.departures[uint8(in.Sequence)] = departure{uint16(in.Sequence), at}
-
-	for most := wire.Tick(wire.MaxInputs); ; most /= 2 {
-		in.First, in.Count, u.unacked.Values = max(u.acked+1, u.last-most+1), 0, u.unacked.Values[:0]
-		for tick := in.First; tick <= u.last; tick++ {
+	left := &u.departures[uint8(in.Sequence)]
+	if *left = (departure{uint16(in.Sequence), 0, last}); timed {
+		left.at = now
+		u.repeats--
+	}
+	u.sentAt, u.news = now, false
+	for most := u.mostInputs; ; most /= 2 {
+		in.First, in.Count, u.unacked.Values = max(u.acked+1, last-most+1), 0, u.unacked.Values[:0]
+		for tick := in.First; tick <= last; tick++ {
 			if values, ok := u.inputs.get(tick); ok {
 				in.Count, u.unacked.Values = in.Count+1, append(u.unacked.Values, values...)
 			} else {
 				in.First++
 			}
 		}
-		in.Block = u.unacked.Encode(c.rules.layout)
-		if packet := c.encoder.Input(in); len(packet) <= wire.MaxDatagram || most == 0 {
-			u.credit = min(max(u.credit+earned-float64(len(packet)+packetOverhead), -wire.MaxDatagram), wire.MaxDatagram/4)
-			c.queue(Latest, packet)
-			return
+		in.Block = u.unacked.Encode(u.layout)
+		if packet := u.encoder.Input(in); len(packet) <= wire.MaxDatagram || most == 0 {
+			u.credit -= float64(len(packet) + packetOverhead)
+			return packet
 		}
 	}
 }

@@ -10,8 +10,7 @@ import (
 
 // mirror is a client's copy of the tables that the server built for it.
 type mirror struct {
-	ring          *delta.Ring
-	every         wire.Tick
+	shelf
 	first, newest wire.Tick
 	newestAt      time.Duration
 	droppedUpTo   wire.Tick // nothing at or before this is taken again
@@ -24,7 +23,7 @@ type mirror struct {
 }
 
 func (m *mirror) init(terms *wire.Terms) {
-	m.ring, m.every = delta.NewRing(terms), wire.Tick(terms.SnapshotEvery)
+	m.shelf = shelf{ring: delta.NewRing(terms), terms: terms}
 }
 
 func (m *mirror) drop() {
@@ -36,7 +35,7 @@ func (m *mirror) loss(received int) float64 {
 	if received == 0 {
 		return 0
 	}
-	return max(1-float64(received)/float64((m.newest-m.first)/m.every+1), 0)
+	return max(1-float64(received)/float64((m.newest-m.first)/m.every()+1), 0)
 }
 
 // gatherBaseline reports whether every table that the header names is still held.
@@ -46,7 +45,7 @@ func (m *mirror) gatherBaseline() bool {
 		return true
 	}
 	base := m.ring.Get(m.header.Baseline)
-	for also, tick := delta.Also(&m.header), m.header.Baseline-m.every; also != 0; also, tick = also>>1, tick-m.every {
+	for also, tick := delta.Also(&m.header), m.header.Baseline-m.every(); also != 0; also, tick = also>>1, tick-m.every() {
 		if also&1 != 0 {
 			other := m.ring.Get(tick)
 			if other == nil {
@@ -61,51 +60,40 @@ func (m *mirror) gatherBaseline() bool {
 	return base != nil
 }
 
-// latest returns the newest sample of a row's entity in its table or an older one.
-func (m *mirror) latest(table *delta.Table, row *delta.Row) *delta.Row {
-	for tick := table.Tick - m.every; tick > row.Sampled && !m.ring.Expired(tick); tick -= m.every {
-		if older := m.ring.Get(tick); older != nil {
-			if other := older.Find(row.ID, new(int)); other != nil && other.Born == row.Born && other.Sampled > row.Sampled {
-				row = other
-			}
+// isNew reports whether no table that has been taken had a row's entity.
+func (m *mirror) isNew(row *delta.Row) bool {
+	for tick := m.newest; tick >= row.Born && !m.ring.Expired(tick); tick -= m.every() {
+		if table := m.ring.Get(tick); table != nil && table.Find(row.ID, new(int)) != nil {
+			return false
 		}
 	}
-	return row
+	return row.Born > m.droppedUpTo
 }
 
-func (c *Client[S, I]) takeSnapshot(arrived time.Duration, packet []byte) error {
-	m, header := &c.mirror, &c.mirror.header
-	if err := c.decoder.Snapshot(packet, header); err != nil {
-		return err
+// decode reads the block of m.header into a spare table, so that a bad one leaves the ring untouched.
+// It returns nil for a snapshot that is of no use.
+func (m *mirror) decode(layout *delta.Layout) (*delta.Table, error) {
+	switch tick := m.header.Tick; {
+	case tick%m.every() != 0:
+		return nil, errors.New("tick: no snapshot is made at that tick")
+	case tick <= m.droppedUpTo || m.ring.Expired(tick) || m.ring.Get(tick) != nil || !m.gatherBaseline():
+		return nil, nil
 	}
-	if header.Tick%m.every != 0 {
-		return errors.New("tick: no snapshot is made at that tick")
-	}
-	if header.Tick <= m.droppedUpTo || m.ring.Expired(header.Tick) || m.ring.Get(header.Tick) != nil || !m.gatherBaseline() {
-		c.stats.StalePackets++
-		return nil
-	}
-	// Decoding into a spare table leaves the ring untouched if the packet is bad.
-	if err := m.decoder.Entities(c.rules.layout, header, m.baseline, &m.spare); err != nil {
-		if errors.Is(err, delta.ErrDiverged) && header.Baseline != 0 {
-			c.resync(Diverged)
-		}
-		return err
-	}
-	c.noteEffects(&m.spare)
-	slot := m.ring.Slot(header.Tick)
-	*slot, m.spare = m.spare, *slot
-	c.stats.Snapshots++
+	return &m.spare, m.decoder.Entities(layout, &m.header, m.baseline, &m.spare)
+}
 
-	c.timing.observeSnapshot(arrived, header.Tick, m.newest)
-	if m.first == 0 || header.Tick < m.first {
-		m.first = header.Tick
+// keep puts the decoded table into the ring, and reports whether it is the newest.
+func (m *mirror) keep(arrived time.Duration) bool {
+	tick := m.header.Tick
+	slot := m.ring.Slot(tick)
+	*slot, m.spare = m.spare, *slot
+	if m.first == 0 || tick < m.first {
+		m.first = tick
 	}
-	if header.Tick > m.newest {
-		m.newest, m.newestAt = header.Tick, arrived
-		m.ring.Expire(header.Tick)
-		c.timing.observeEcho(arrived, header)
-		c.uplink.acknowledge(header)
+	if tick < m.newest {
+		return false
 	}
-	return nil
+	m.newest, m.newestAt = tick, arrived
+	m.ring.Expire(tick)
+	return true
 }

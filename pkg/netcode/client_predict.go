@@ -1,228 +1,125 @@
 package netcode
 
 import (
-	"cmp"
+	"math"
 	"slices"
+	"sort"
 	"time"
 
 	"github.com/hindsight/hindsight/pkg/internal/delta"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
 
-// spawnTimeout is how long a predicted launch flies without word from the server.
-const spawnTimeout = 2 * time.Second
+// correctionHalfLife is how fast a correction fades from the screen.
+const correctionHalfLife = 50 * time.Millisecond
 
-// guess is an entity that the client simulates ahead of the server.
-type guess[S any] struct {
-	Entity[S]
-	from          wire.Tick // the tick that it was last known at
-	before, after []int32   // its state at the tick before the world's, and at the world's
-	input         []int32   // its owner's last, if it is someone else's avatar
-	driven        bool
-	pass          int
-	smoothing
+// smoothing hides a correction: what is shown is the true guess plus weight × (drawn - truer).
+type smoothing struct {
+	drawn, truer []float64 // the pose just before and just after the last replay
+	weight       float64
+	shown        bool
+	shownSince   wire.Tick
+	unconfirmed  bool // it is a launch that no snapshot has had
 }
 
-// launched is a predicted spawn that no snapshot has had yet.
-type launched struct {
-	id      wire.ID
-	tick    wire.Tick
-	values  []int32
-	firedAt time.Duration
-}
-
-// predictor keeps a world one tick past the client's own instant: the newest usable snapshot, with
-// the inputs since then replayed on it.
+// predictor keeps a forecast one tick past the client's own instant, and hides its corrections.
 type predictor[S, I any] struct {
-	*Client[S, I]
-	world    World[S]
-	base     wire.Tick
-	context  []Entity[S]
-	guesses  []*guess[S] // in order of id
-	idle     []*guess[S]
-	self     *guess[S]
-	launches []launched
-	pass     int
+	*forecast[S, I]
+	effects *effects[S]
+	monitor *monitor[S]
+	notices *batch[Notice]
 
+	own               wire.Instant
+	now               time.Duration
+	baseTick, newest  wire.Tick // the tables that the forecast was loaded from
 	dirty, overflowed bool
-	simulated         wire.Tick // ticks up to here are replays
-	monitor           monitor
 	blended           []float64
-	stepInput, still  I
 }
 
-func (p *predictor[S, I]) init(c *Client[S, I]) {
-	p.Client = c
-	p.world = World[S]{period: c.terms.Period, level: c.welcome.Level, walls: c.caster.Walls, host: p}
-	p.blended = make([]float64, c.rules.state.Width())
-	p.monitor.predicted = newTickRing(c.uplink.inputs.size(), c.rules.state.Width())
-}
-
-// advance brings the world up to the client's own instant.
-func (p *predictor[S, I]) advance() {
-	target := p.view.Own.Floor() + 1
-	p.launches = slices.DeleteFunc(p.launches, func(l launched) bool {
-		expired := p.now-l.firedAt > spawnTimeout
-		if expired {
-			p.dirty = true
-			p.notices.add(SpawnTimedOut)
-		}
-		return expired
-	})
-	p.decay()
+// advance brings the forecast up to the client's own instant.
+func (p *predictor[S, I]) advance(now time.Duration, own wire.Instant, newest wire.Tick) {
+	kept := math.Exp2(-float64(now-p.now) / float64(correctionHalfLife))
+	p.now, p.own = now, own
+	if p.cancel(func(l launched) bool { return now-l.firedAt > spawnTimeout }) {
+		p.notices.add(SpawnTimedOut)
+	}
 	// Stepping the old guess first gives the pose that a correction is eased from.
-	p.simulate(target)
-
-	every := p.mirror.every
-	held := heldIn(p.mirror.ring, min(p.mirror.newest, (target-1)/every*every), p.terms)
-	if held.Newest != 0 && (held.Newest > p.base || p.dirty) {
-		p.rebase(p.mirror.ring.Get(held.Newest), target)
+	p.simulate()
+	for _, g := range p.guesses {
+		if g.weight *= kept; g.sinceBefore != g.shownSince {
+			g.weight, g.shownSince = 0, g.sinceBefore
+		}
 	}
+	if base := p.tables.upTo(min(newest, own.Floor())); base != nil {
+		latest := p.tables.upTo(newest)
+		if base.Tick > p.baseTick || p.dirty || newest > p.newest && p.recast(base, latest) {
+			p.rebase(base, latest)
+		}
+	}
+	p.newest = newest
 }
 
-func (p *predictor[S, I]) simulate(target wire.Tick) {
-	if p.base == 0 {
-		return
-	}
-	for tick := max(p.world.tick+1, target-p.uplink.inputs.size()+1); tick <= target; tick++ {
-		p.world.tick = tick
-		for _, g := range p.guesses {
-			if tick > g.from {
-				p.rules.step(&p.world, &g.Entity, p.inputOf(g))
-			}
+// recast reports whether the newest table predicts other entities than the base, or has another avatar.
+func (p *predictor[S, I]) recast(base, newest *delta.Table) bool {
+	layout, hint := p.rules.layout, 0
+	return slices.ContainsFunc(newest.Rows, func(row *delta.Row) bool {
+		meta, before := layout.Meta(row.Values), base.Find(row.ID, &hint)
+		if before == nil {
+			return meta.Owner == p.player && meta.Role&delta.RoleAvatar != 0
 		}
-		for _, g := range p.guesses {
-			g.before, g.after = g.after, g.before
-			p.rules.quantise(&g.Entity, g.after)
-			if g.cut {
-				copy(g.before, g.after)
-				g.cut = false
-			}
-			if g.removed && g.gone == 0 {
-				g.gone = tick
-			}
-		}
+		return meta != layout.Meta(before.Values)
+	})
+}
+
+func (p *predictor[S, I]) simulate() {
+	for p.step(p.own.Floor() + 1) {
 		if p.self != nil {
-			copy(p.monitor.predicted.put(tick), p.self.after)
+			p.monitor.predicted(p.self.id, p.world.tick, p.self.since, p.self.after)
 		}
-		p.simulated = max(p.simulated, tick)
 	}
 }
 
-func (p *predictor[S, I]) inputOf(g *guess[S]) *I {
-	values, ok := g.input, g.driven
-	if g == p.self {
-		values, ok = p.uplink.inputs.get(p.world.tick)
-	}
-	if !ok {
-		return &p.still
-	}
-	p.rules.input.Unpack(&p.stepInput, values)
-	return &p.stepInput
-}
-
-// rebase starts again from a table, and replays up to the target tick.
-func (p *predictor[S, I]) rebase(table *delta.Table, target wire.Tick) {
+// rebase starts again from a table, and replays up to the client's own instant.
+func (p *predictor[S, I]) rebase(base, newest *delta.Table) {
 	for _, g := range p.guesses {
 		p.pose(g)
 		copy(g.drawn, p.blended)
+		g.unconfirmed = slices.ContainsFunc(p.launches, func(l launched) bool { return l.id == g.id })
 	}
-	p.pass++
-	p.self, p.dirty, p.world.tick = nil, false, table.Tick
-	p.world.lists[0], p.world.lists[1] = p.world.lists[0][:0], p.world.lists[1][:0]
-	p.context = slices.Grow(p.context[:0], len(table.Rows))
-	for _, row := range table.Rows {
-		p.adopt(table, row)
+	p.cancel(func(l launched) bool { return base.Find(l.id, new(int)) != nil })
+	p.load(base, newest)
+	if p.self != nil {
+		p.monitor.confirmed(p.self.id, p.self.from, p.self.since, p.self.after)
 	}
-	p.launches = slices.DeleteFunc(p.launches, func(l launched) bool { return table.Find(l.id, new(int)) != nil })
-	for _, l := range p.launches {
-		p.restore(l.id, delta.Meta{Owner: p.welcome.Player}, l.tick, 0, l.values)
+	p.effects.beginReplay(base.Tick)
+	p.simulate()
+	if p.monitor.endReplay() {
+		p.effects.doubtAfter(p.baseTick)
 	}
-	p.guesses = slices.DeleteFunc(p.guesses, func(g *guess[S]) bool {
-		if g.pass != p.pass {
-			p.idle = append(p.idle, g)
-		}
-		return g.pass != p.pass
-	})
 
-	overflowed := target-table.Tick > p.uplink.inputs.size()
+	overflowed := p.own.Floor()+1-base.Tick > p.inputs.size()
 	if overflowed && !p.overflowed {
 		p.notices.add(InputOverflow)
 	}
-	p.base, p.overflowed = table.Tick, overflowed
-	p.simulate(target)
+	p.baseTick, p.dirty, p.overflowed = base.Tick, false, overflowed
 	for _, g := range p.guesses {
-		p.blend(g, g.truer)
-		g.dropIfFaded()
-	}
-}
-
-// adopt puts a row into the world, as a guess or as context.
-func (p *predictor[S, I]) adopt(table *delta.Table, row *delta.Row) {
-	if row.Gone != 0 {
-		return
-	}
-	layout := p.rules.layout
-	meta := layout.Meta(row.Values)
-	if meta.Role&delta.RolePredicted == 0 {
-		p.context = append(p.context, Entity[S]{id: row.ID, owner: meta.Owner})
-		e := &p.context[len(p.context)-1]
-		p.rules.state.Unpack(&e.State, row.Values)
-		p.world.insert(e)
-		return
-	}
-	row = p.mirror.latest(table, row)
-	g := p.restore(row.ID, meta, row.Sampled, row.Since, row.Values)
-	copy(g.input, layout.Input(row.Values))
-	p.rules.input.Release(g.input)
-	if g.driven && meta.Owner == p.welcome.Player {
-		p.self = g
-		if table.Tick > p.base {
-			p.checkPrediction(row)
+		p.blend(g, p.own, g.truer)
+		// A launch that has met the server's has not jumped; anything else with a new Since has.
+		continuous := g.shown && (g.sinceBefore == g.shownSince || g.unconfirmed)
+		// A correction that is down to a hundredth of a step ends, which by halving it never would.
+		faded := slices.EqualFunc(g.drawn, g.truer, func(a, b float64) bool { return math.Abs(a-b) < 0.01 })
+		if g.weight, g.shown, g.shownSince = 0, true, g.sinceBefore; continuous && !faded {
+			g.weight = 1
 		}
-	}
-}
-
-// restore sets a guess to a known state.
-func (p *predictor[S, I]) restore(id wire.ID, meta delta.Meta, tick, since wire.Tick, values []int32) *guess[S] {
-	at, known := slices.BinarySearchFunc(p.guesses, id, func(g *guess[S], id wire.ID) int { return cmp.Compare(g.id, id) })
-	if !known {
-		p.guesses = slices.Insert(p.guesses, at, p.newGuess())
-	}
-	g := p.guesses[at]
-	// A launch that has met the server's has not jumped; anything else with a new Since has.
-	if g.weight = 1; !known || g.since != since && g.since != 0 {
-		g.weight = 0
-	}
-	g.Entity = Entity[S]{Predicted: true, id: id, owner: meta.Owner, since: since}
-	g.from, g.driven, g.pass = tick, meta.Role&delta.RoleAvatar != 0, p.pass
-	copy(g.before, values)
-	copy(g.after, values)
-	p.rules.state.Unpack(&g.State, values)
-	p.world.insert(&g.Entity)
-	p.world.tick = min(p.world.tick, tick)
-	return g
-}
-
-func (p *predictor[S, I]) newGuess() *guess[S] {
-	if n := len(p.idle) - 1; n >= 0 {
-		g := p.idle[n]
-		p.idle = p.idle[:n]
-		return g
-	}
-	width := p.rules.state.Width()
-	return &guess[S]{
-		before: make([]int32, width), after: make([]int32, width), input: make([]int32, p.rules.input.Width()),
-		smoothing: smoothing{truer: make([]float64, width), drawn: make([]float64, width)},
 	}
 }
 
 // launch adds a predicted spawn, drawn from the muzzle.
 func (p *predictor[S, I]) launch(id wire.ID, at wire.Instant, state S) {
-	l := launched{id, at.Floor(), make([]int32, p.rules.state.Width()), p.now}
+	l := launched{id: id, tick: at.Floor(), values: make([]int32, p.rules.state.Width()), firedAt: p.now}
 	p.rules.state.Pack(l.values, &state)
 	p.launches, p.dirty = append(p.launches, l), true
-	p.advance()
+	p.advance(p.now, p.own, p.newest)
 	for _, g := range p.guesses {
 		if g.id == id {
 			p.rules.layout.Blend(g.drawn, l.values, l.values, 0)
@@ -231,38 +128,43 @@ func (p *predictor[S, I]) launch(id wire.ID, at wire.Instant, state S) {
 	}
 }
 
-// cancel takes back a launch that the server refused.
-func (p *predictor[S, I]) cancel(id wire.ID) {
+// cancel takes back the launches that match, and reports whether there were any.
+func (p *predictor[S, I]) cancel(match func(launched) bool) bool {
 	before := len(p.launches)
-	p.launches = slices.DeleteFunc(p.launches, func(l launched) bool { return l.id == id })
+	p.launches = slices.DeleteFunc(p.launches, match)
 	p.dirty = p.dirty || len(p.launches) < before
+	return len(p.launches) < before
 }
 
-func (p *predictor[S, I]) spawn(state S) *Entity[S] { return &Entity[S]{State: state} }
-
-func (p *predictor[S, I]) control(wire.PlayerID, *Entity[S]) {}
-
-func (p *predictor[S, I]) recall(wire.ID, wire.Instant) (none S, ok bool) { return none, false }
-
-func (p *predictor[S, I]) outbox(wire.PlayerID, bool) Outbox { return nowhere{} }
-
-func (p *predictor[S, I]) roster() []*player { return nil }
-
-type nowhere struct{}
-
-func (nowhere) mailbox() mailbox { return mailbox{} }
-
-func (p *predictor[S, I]) effect(state S, source *Entity[S]) {
-	if source != nil {
-		p.effects.predict(state, origin{delta.ShortID(source.id), p.world.tick}, p.world.tick <= p.simulated)
+// pose writes what is shown of a guess into p.blended.
+func (p *predictor[S, I]) pose(g *guess[S]) {
+	if p.blend(g, p.own, p.blended); g.weight > 0 {
+		p.rules.layout.Shift(p.blended, g.truer, g.drawn, g.weight)
 	}
 }
 
-func (p *predictor[S, I]) avatar(id wire.PlayerID) *Entity[S] {
-	if table := p.mirror.ring.Get(p.base); table != nil {
-		if row := avatarRow(p.rules.layout, table, id); row != nil {
-			return p.world.Get(row.ID)
+// draw appends the guesses to the interpolated entities, and returns the avatar's place among them, or -1.
+func (p *predictor[S, I]) draw(entities []Drawn[S]) (_ []Drawn[S], self int) {
+	self, interpolated := -1, len(entities)
+	for _, g := range p.guesses {
+		// With input delay a guess rests on an older table, and may be drawn in the past by now.
+		if g.gone != 0 && g.gone.Instant() <= p.own || hasDrawn(entities[:interpolated], g.id) {
+			continue
 		}
+		if g == p.self {
+			self = len(entities)
+		}
+		p.pose(g)
+		entities = append(entities, Drawn[S]{
+			ID: g.id, Owner: g.owner, Position: p.rules.layout.BlendedPosition(p.blended), Predicted: true, Since: g.sinceBefore,
+		})
+		p.rules.state.UnpackBlended(&entities[len(entities)-1].State, p.blended)
 	}
-	return nil
+	return entities, self
+}
+
+// hasDrawn searches entities that are in order of id.
+func hasDrawn[S any](entities []Drawn[S], id wire.ID) bool {
+	at := sort.Search(len(entities), func(i int) bool { return entities[i].ID >= id })
+	return at < len(entities) && entities[at].ID == id
 }

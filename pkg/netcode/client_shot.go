@@ -4,8 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/hindsight/hindsight/pkg/geom"
+	"github.com/hindsight/hindsight/pkg/internal/volley"
 	"github.com/hindsight/hindsight/pkg/lagcomp"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
@@ -16,11 +18,8 @@ var (
 	ErrNotReady = errors.New("the weapon is cooling down, or the game says that it is not ready")
 )
 
-// shotRoom is the part of a datagram that shots may fill; the rest is for inputs.
-const shotRoom = wire.MaxDatagram - 200
-
-// Sight is the part of a frame that a shot is made from. A copy stays good for 150 ms, for a
-// display that shows frames late.
+// Sight is the part of a frame that a shot is made from. For a display that shows frames late, a copy
+// stays good for 150 ms, or until a later frame is shown; see [ClientConfig.ManualPresent].
 type Sight struct {
 	Muzzle geom.Vec3 // where the player's shots start in this frame
 
@@ -38,8 +37,8 @@ type shooter interface {
 func (s *Sight) Shoot(dir geom.Vec3) (shot uint32, err error) { return s.ShootWith(0, dir) }
 
 // ShootWith fires one of [Game.Weapons] from the muzzle in a direction. The server judges the shot
-// against exactly this frame, and one [Verdict] with the returned number follows, unless the
-// connection is lost first.
+// against exactly this frame, and one [Verdict] with the returned number follows. For a weapon that
+// fires faster than frames are drawn, call it until it returns [ErrNotReady].
 func (s *Sight) ShootWith(weapon int, dir geom.Vec3) (shot uint32, err error) {
 	if !s.alive {
 		return 0, ErrNotAlive
@@ -64,68 +63,101 @@ type Verdict struct {
 	Damage  int
 }
 
-func (c *Client[S, I]) present(view *wire.View) {
-	if view.Epoch > c.presented.Epoch || view.Epoch == c.presented.Epoch && view.Own >= c.presented.Own || c.presented.Held.Newest == 0 {
-		c.presented = *view
-	}
+// trigger numbers a client's shots, and holds each weapon to its rate.
+type trigger struct {
+	last    uint32
+	open    []uint32       // fired, and not yet answered
+	readyAt []wire.Instant // by weapon
+	catchUp wire.Instant
 }
 
+func newTrigger(welcome *wire.Welcome, weapons int) trigger {
+	t := trigger{last: welcome.LastShot, readyAt: make([]wire.Instant, weapons)}
+	if welcome.Version > wire.Version {
+		t.catchUp = welcome.Terms.Period.Instant(fireCatchUp)
+	}
+	return t
+}
+
+// pull counts a shot. One that follows closely on the cooldown is counted from the cooldown's end, not
+// from the frame, or the rate would depend on the frame rate.
+func (t *trigger) pull(weapon int, at, cooldown wire.Instant) {
+	if at-t.readyAt[weapon] > t.catchUp {
+		t.readyAt[weapon] = at
+	}
+	t.readyAt[weapon] += cooldown
+	t.last++
+	t.open = append(t.open, t.last)
+}
+
+func (c *Client[S, I]) present(view *wire.View) { c.reports.present(view) }
+
 func (c *Client[S, I]) fire(sight *Sight, weapon int, dir geom.Vec3) (uint32, error) {
-	u := &c.uplink
 	if weapon < 0 || weapon >= len(c.rules.Weapons) {
 		return 0, fmt.Errorf("there is no weapon %d: the game has %d", weapon, len(c.rules.Weapons))
 	}
 	if dir = dir.Unit(); !(math.Abs(dir.Len()-1) < 1e-6) {
 		return 0, errors.New("a shot needs a direction that is finite and not zero")
 	}
-	self := c.frame.Self
-	switch ready := c.rules.Weapons[weapon].Ready; {
+	self, spec := c.frame.Self, &c.rules.Weapons[weapon]
+	shot := wire.Shot{Number: c.trigger.last + 1, Weapon: weapon, View: sight.view, Origin: sight.Muzzle, Dir: asSent(dir)}
+	switch {
 	case c.closed:
 		return 0, ErrClosed
-	case self == nil:
+	case self == nil, c.knownDead(self.ID):
 		return 0, ErrNotAlive
-	case sight.view.Own < u.readyAt[weapon], ready != nil && !ready(&self.State):
+	case sight.view.Own < c.trigger.readyAt[weapon], spec.Ready != nil && !spec.Ready(&self.State):
 		return 0, ErrNotReady
-	}
-	dir = asSent(dir)
-	shot := wire.Shot{Number: u.lastShot + 1, Weapon: weapon, View: sight.view, Origin: sight.Muzzle, Dir: dir}
-	waiting := append(u.packet.Shots, shot) //nolint:gocritic // kept only if it fits
-	if len(waiting) > wire.MaxShots ||
-		len(c.encoder.Input(&wire.Input{Clock: c.view.Own, Shots: waiting})) > shotRoom {
+	case len(c.trigger.open) >= maxWaiting, !c.uplink.addShot(&shot):
 		return 0, ErrBacklog
 	}
-	u.packet.Shots, u.lastShot, u.repeats = waiting, shot.Number, shotRepeats
-	u.readyAt[weapon] = sight.view.Own + c.terms.Period.Instant(c.rules.Weapons[weapon].Cooldown)
-	c.stats.OpenShots++
-
-	if launch := c.rules.Weapons[weapon].Launch; launch != nil {
-		c.predictor.launch(wire.LaunchedID(c.welcome.Player, shot.Number), sight.view.Own, launch(&self.State, shot.Origin, dir.Unit()))
+	c.trigger.pull(weapon, sight.view.Own, c.terms.Period.Instant(spec.Cooldown))
+	if spec.Launch != nil {
+		c.predictor.launch(wire.LaunchedID(c.welcome.Player, shot.Number), sight.view.Own, spec.Launch(&self.State, shot.Origin, shot.Dir.Unit()))
 		c.drawPredicted()
 	}
-	c.present(&sight.view)
-	c.sendInput(0)
-	c.hurry()
+	c.reports.present(&sight.view)
+	if c.uplink.due(c.now, false, false) {
+		c.sendInput(false)
+		c.hurry()
+	}
 	return shot.Number, nil
 }
 
-// asSent rounds a direction as the wire will, so that a trace or a predicted launch matches the server's.
-func asSent(dir geom.Vec3) geom.Vec3 {
-	return geom.Vec3{X: float64(float32(dir.X)), Y: float64(float32(dir.Y)), Z: float64(float32(dir.Z))}
+// knownDead reports whether a snapshot has the avatar dead at a tick that input delay has yet to show.
+func (c *Client[S, I]) knownDead(id wire.ID) bool {
+	table := c.mirror.get(c.mirror.newest)
+	if c.rules.Alive == nil || table == nil || table.Tick <= c.view.Own.Floor() {
+		return false
+	}
+	var state S
+	row := table.Find(id, new(int))
+	if row != nil {
+		c.rules.state.Unpack(&state, row.Values)
+	}
+	return row == nil || !c.rules.Alive(&state)
 }
+
+// asSent rounds a direction as the wire will, so that a trace or a predicted launch matches the server's.
+func asSent(dir geom.Vec3) geom.Vec3 { return volley.Round(dir, volley.DirSteps) }
 
 func (c *Client[S, I]) takeVerdict(packet []byte) error {
 	var v wire.Verdict
 	if err := c.decoder.Verdict(packet, &v); err != nil {
 		return err
 	}
-	if v.Shot > c.uplink.lastShot || c.stats.OpenShots == 0 {
+	if !slices.Contains(c.trigger.open, v.Shot) {
 		return errors.New("shot: no such shot awaits a verdict")
 	}
-	c.stats.OpenShots--
-	c.uplink.forgetShots(v.Shot)
-	c.verdicts.add(Verdict{v.Shot, lagcomp.Outcome(v.Outcome), lagcomp.Reason(v.Reason), v.Target, v.Part, v.Damage})
-	if lagcomp.Outcome(v.Outcome) == lagcomp.Refused {
-		c.predictor.cancel(wire.LaunchedID(c.welcome.Player, v.Shot))
-	}
+	c.answer(Verdict{v.Shot, lagcomp.Outcome(v.Outcome), lagcomp.Reason(v.Reason), v.Target, v.Part, v.Damage})
 	return nil
+}
+
+func (c *Client[S, I]) answer(v Verdict) {
+	c.trigger.open = slices.DeleteFunc(c.trigger.open, func(shot uint32) bool { return shot == v.Shot })
+	c.uplink.forgetShots(v.Shot)
+	c.verdicts.add(v)
+	if id := wire.LaunchedID(c.welcome.Player, v.Shot); v.Outcome == lagcomp.Refused {
+		c.predictor.cancel(func(l launched) bool { return l.id == id })
+	}
 }

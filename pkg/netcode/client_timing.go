@@ -3,6 +3,7 @@ package netcode
 import (
 	"time"
 
+	"github.com/hindsight/hindsight/pkg/internal/witness"
 	"github.com/hindsight/hindsight/pkg/netcode/clock"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
@@ -11,20 +12,22 @@ const (
 	// Together these stay under the slew that the server allows between the two clocks.
 	renderSlew = 0.05
 	ownSlew    = 0.10
+	// restartCost is a little more than the server's, since packets do not arrive as evenly as they leave.
+	restartCost = witness.RestartEvery * 11 / 10
 
 	marginSafety = 5 * time.Millisecond
 	// An input waits for a frame to send it, so the margin allows for recent frames up to longestFrame.
 	longestFrame = 50 * time.Millisecond
 	frameMemory  = 4 * time.Second
 	maxMargin    = 250 * time.Millisecond
-	// Above lossyAbove, inputs get time for a lost packet to be made up for.
+	// Above lossyAbove, inputs and shots get time for a lost packet to be made up for.
 	lossyAbove = 0.01
 	lossMemory = 256
 	// trustAfter is how many samples it takes to trust a measured jitter.
 	trustAfter = 24
 
-	// unfitAfter keeps one burst of loss from passing for a slow link.
-	unfitAfter = 4 * time.Second
+	// unfitAfter keeps one stall from passing for a slow link.
+	unfitAfter = 400 * time.Millisecond
 
 	// An adaptive delay aims to coast for one part in dryShare of the time.
 	dryShare    = 400
@@ -32,120 +35,128 @@ const (
 	retuneEvery = 250 * time.Millisecond
 )
 
-// departure is when a packet left, for the snapshot that echoes it.
-type departure struct {
-	sequence uint16
-	at       time.Duration
-}
-
 // timing runs a client's two timelines: the render clock behind the snapshots, and its own ahead of
 // the server by just enough for inputs to arrive before their tick.
 type timing struct {
-	terms      *wire.Terms
-	config     *ClientConfig
-	inputDelay wire.Tick
+	terms            *wire.Terms
+	adaptive, noSlew bool
+	agedAtTick       bool // as protocol 1's servers may do, instead of on arrival
+	inputDelay       wire.Tick
 
 	rtt         clock.RTT
-	stream      clock.Offset // a snapshot's time, less its arrival
-	reach       clock.Offset // the server's time when an input arrives, less ours when it left
+	stream      route // a snapshot's time, less its arrival
+	reach       route // the server's time when an input arrives, less ours when it left
 	arrivals    clock.Arrivals
-	render, own clock.Follower
+	render, own timeline
+	restartsAt  time.Duration // when the allowance of restarts is whole again
 
-	frame, frameAt          time.Duration
-	delay, margin           time.Duration
-	tunedAt, helloAt, fitAt time.Duration
-	unfit, toldUnfit        bool
-	departures              [256]departure
-	echo                    uint16
-	received                uint8
-	inputs, lostInput       float64 // decaying counts
+	frame, frameAt    time.Duration
+	delay, margin     time.Duration
+	longestDelay      time.Duration // at which a shot that is not held up still fits the rewind limit
+	tunedAt, fitAt    time.Duration
+	unfit, toldUnfit  bool
+	echoes            int
+	inputs, lostInput float64 // decaying counts
 }
 
-func (t *timing) init(now time.Duration, welcome *wire.Welcome, config *ClientConfig) {
-	t.terms, t.config = &welcome.Terms, config
-	t.inputDelay, t.delay = t.terms.InputDelay(config.InputDelay), t.terms.RenderDelay
-	t.own.MaxSlew = ownSlew
-	if !config.NoSlew {
-		t.render.MaxSlew = renderSlew
+func (t *timing) init(now, handshake time.Duration, welcome *wire.Welcome, config *ClientConfig) {
+	t.terms, t.adaptive, t.noSlew = &welcome.Terms, config.AdaptiveDelay, config.NoSlew
+	t.inputDelay, t.delay = t.terms.InputDelay(welcome.InputDelay), t.terms.RenderDelay
+	if t.agedAtTick = welcome.Version <= wire.Version; t.agedAtTick {
+		t.inputDelay = t.terms.InputDelay(config.InputDelay)
+	}
+	if t.own.slew = ownSlew; !t.noSlew {
+		t.render.slew = renderSlew
 	}
 	// A handshake that was sent twice looks like a slow link, and a timeline that starts too far
 	// ahead has to stand still until the server catches up. One that starts behind only jumps.
-	rtt := min(now-t.helloAt, t.terms.MaxRewind)
+	rtt := min(handshake, t.terms.MaxRewind)
 	t.rtt.Observe(rtt)
-	t.reach.Observe(now, t.terms.Period.Duration(welcome.Now)-now+rtt)
+	t.reach.observe(now, t.terms.Period.Duration(welcome.Now)-now+rtt)
 	// A link is taken to lose packets until it has shown otherwise.
 	t.lostInput, t.inputs = 0.5, 10
-	t.frameAt = now
+	t.frameAt, t.restartsAt = now, now
 	t.retune(now)
 }
 
 func (t *timing) observeSnapshot(arrived time.Duration, tick, newest wire.Tick) {
-	if !t.config.NoSlew || t.stream.Samples() == 0 {
-		t.stream.Observe(arrived, t.terms.Period.Duration(tick.Instant())-arrived)
+	if !t.noSlew || t.stream.Samples() == 0 {
+		t.stream.observe(arrived, t.terms.Period.Duration(tick.Instant())-arrived)
 	}
 	if newest != 0 && tick > newest {
 		t.arrivals.Observe(arrived + t.stream.At(arrived) - t.terms.Period.Duration(newest.Instant()))
 	}
 }
 
-func (t *timing) observeEcho(arrived time.Duration, s *wire.Snapshot) {
-	sent := int16(s.Echo - t.echo)
-	got := (s.Received - t.received) & wire.CounterMask
-	if sent == 0 && got == 0 {
-		return
-	}
-	t.echo, t.received = s.Echo, s.Received
-	if sent <= wire.CounterMask {
-		const keep = 1 - 1.0/lossMemory
-		t.inputs = t.inputs*keep + float64(sent)
-		t.lostInput = t.lostInput*keep + float64(sent) - float64(got)
-	}
-	if left := &t.departures[uint8(s.Echo)]; left.sequence == s.Echo && left.at != 0 {
-		t.rtt.Observe(arrived - left.at - s.Hold)
-		t.reach.Observe(arrived, t.terms.Period.Duration(s.Tick.Instant())-s.Hold-left.at)
-	}
+// observeEcho takes a snapshot that says when a packet of ours arrived.
+func (t *timing) observeEcho(arrived, left time.Duration, s *wire.Snapshot) {
+	t.echoes++
+	t.rtt.Observe(arrived - left - s.Hold)
+	t.reach.observe(arrived, t.terms.Period.Duration(s.Tick.Instant())-s.Hold-left)
+}
+
+func (t *timing) observeLoss(sent, got int) {
+	const keep = 1 - 1.0/lossMemory
+	t.inputs = t.inputs*keep + float64(sent)
+	t.lostInput = t.lostInput*keep + float64(sent-got)
 }
 
 func (t *timing) uplinkLoss() float64 { return max(t.lostInput, 0) / max(t.inputs, 1) }
 
 func (t *timing) lossy() bool { return t.uplinkLoss() > lossyAbove }
 
-// retune shares out what the rewind limit leaves after the round trip: first the input margin, then
-// an adaptive delay.
+// retune fits the input margin and the render delay to the link.
 func (t *timing) retune(now time.Duration) {
 	t.tunedAt = now
-	tick := time.Duration(t.terms.Period)
-	least := t.terms.RenderDelay
-	if t.config.AdaptiveDelay {
-		least = t.terms.MinDelay
+	terms, tick, trip := t.terms, time.Duration(t.terms.Period), t.rtt.Smoothed
+	if t.stream.Samples() > 0 {
+		trip = t.reach.At(now) - t.stream.At(now)
 	}
-	spare := t.terms.MaxRewind - t.rtt.Smoothed - tick - least
+	usual := terms.RenderDelay
+	if t.adaptive {
+		usual = terms.MinDelay
+	}
 
-	slowest, jitter := t.reach.Spread()
 	// A short run of samples may not have met the slowest packet yet.
-	needed := max(slowest, jitter*5/2) + t.frame + marginSafety
-	wanted := needed
+	slowest, jitter := t.reach.Spread()
+	spread := jitter*5/2 + marginSafety
+	wanted := max(slowest+marginSafety, spread) + t.frame
 	if t.lossy() || t.reach.Samples() < trustAfter {
-		wanted = max(needed, tick+jitter*3/2+t.frame/2+marginSafety/2)
+		wanted = max(wanted, tick+jitter*3/2+t.frame/2+marginSafety/2)
 	}
-	// A late input costs a correction, and too wide a margin costs every shot. So the margin gives
-	// way to the rewind limit, unless even the barest one would not fit.
-	barest := jitter + t.frame + marginSafety
-	if t.margin = min(wanted, spare, maxMargin); spare < barest {
-		t.margin = min(needed, maxMargin)
+	// A shot waits out the margin before it lands, so on a slow link that covers only the usual jitter.
+	t.margin = min(wanted, max(terms.MaxRewind-trip-tick-usual, spread+t.frame), maxMargin)
+
+	if t.longestDelay = terms.MaxRewind - trip; t.agedAtTick {
+		t.longestDelay -= max(t.margin, tick)
 	}
-	if spare >= barest+tick || spare >= barest && !t.unfit || t.reach.Samples() < trustAfter {
+	repeats := time.Duration((1 + 3*min(t.uplinkLoss()/lossyAbove/2, 1)) * float64(shotRepeat))
+	most, least := t.longestDelay-spread-repeats, leastDelay(terms)
+	if t.noSlew {
+		least = terms.RenderDelay
+	}
+	if spare := t.longestDelay - least; spare >= spread || spare >= 0 && !t.unfit || t.echoes == 0 {
 		t.fitAt = now
 	}
 	t.unfit = now-t.fitAt > unfitAfter
 
-	if t.config.AdaptiveDelay {
-		// A tick is kept back for a shot whose first packet is lost.
-		most := max(min(t.terms.MaxDelay, least+spare-t.margin-tick), least)
-		if delay, ok := t.arrivals.Delay(t.terms.Interval()/dryShare, most); ok {
-			t.delay = min(max(delay+delaySafety, least), most)
+	t.delay = terms.RenderDelay
+	if t.adaptive {
+		// The time for a lost shot to be repeated is worth more than the last of the smoothness.
+		longest := max(min(terms.MaxDelay, most-t.margin), usual)
+		if delay, ok := t.arrivals.Delay(terms.Interval()/dryShare, longest); ok {
+			t.delay = min(max(delay+delaySafety, usual), longest)
 		}
 	}
+	// Where no shot would fit anyway, drawing ahead is only a worse picture.
+	if !t.unfit {
+		t.delay = min(t.delay, max(most, least))
+	}
+}
+
+// leastDelay is the render delay at which entities coast as far as they may before the next snapshot.
+func leastDelay(terms *wire.Terms) time.Duration {
+	return min(terms.Interval()-terms.Coast, terms.MinDelay)
 }
 
 // becameUnfit is true once each time the link becomes too slow for the rewind limit.
@@ -155,19 +166,65 @@ func (t *timing) becameUnfit() bool {
 	return became
 }
 
-func (t *timing) advance(now time.Duration) (own, at wire.Instant, restarted bool) {
+// mayRestart keeps one of the server's allowance back, for a restart that cannot wait.
+func (t *timing) mayRestart(now time.Duration) bool {
+	return t.restartsAt-now <= (witness.RestartBurst-2)*restartCost
+}
+
+func (t *timing) noteRestart(now time.Duration) { t.restartsAt = max(t.restartsAt, now) + restartCost }
+
+func (t *timing) waiting() bool { return t.own.waiting || t.render.waiting }
+
+// advance moves both timelines, and reports whether the server must be told of a restart.
+func (t *timing) advance(now time.Duration, newest wire.Tick) (own, at wire.Instant, restarted bool) {
 	took := min(now-t.frameAt, longestFrame)
 	t.frame, t.frameAt = max(took, t.frame-t.frame*took/frameMemory), now
-	if now-t.tunedAt >= retuneEvery {
+	if rerouted := t.reach.takeStep(); t.stream.takeStep() || rerouted || now-t.tunedAt >= retuneEvery || t.fitAt < t.tunedAt && !t.unfit {
 		t.retune(now)
 	}
-	// As the own timeline passes tick n, the input for n + 1 + inputDelay leaves.
-	period := t.terms.Period
-	lead := t.reach.At(now) + t.margin - period.Duration((1 + t.inputDelay).Instant())
-	ownTime, restarted := t.own.Advance(now, now+lead)
+	restarted = t.advanceOwn(now)
 	if t.stream.Samples() > 0 {
-		renderTime, jumped := t.render.Advance(now, now+t.stream.At(now)-t.delay)
-		at, restarted = period.Instant(renderTime), restarted || jumped
+		restarted = t.advanceRender(now, newest) || restarted
+		at = t.terms.Period.Instant(t.render.at)
 	}
-	return period.Instant(ownTime), at, restarted
+	return t.terms.Period.Instant(t.own.at), at, restarted
+}
+
+func (t *timing) advanceOwn(now time.Duration) (restarted bool) {
+	// As the own timeline passes tick n, the input for n + 1 + inputDelay leaves.
+	target := now + t.reach.At(now) + t.margin - t.terms.Period.Duration((1 + t.inputDelay).Instant())
+	switch behind := t.own.behind(now, target); {
+	case t.own.waiting && behind < 0:
+		t.own.hold(now)
+	case behind > t.margin+2*marginSafety && t.mayRestart(now):
+		// Every input would be late until it had slewed there.
+		t.own.jump(now, target)
+		return true
+	case behind < -discontinuity && t.mayRestart(now):
+		t.own.hold(now)
+		return true
+	default:
+		t.own.follow(now, target)
+	}
+	return false
+}
+
+func (t *timing) advanceRender(now time.Duration, newest wire.Tick) (restarted bool) {
+	target := now + t.stream.At(now) - t.delay
+	behind := t.render.behind(now, target)
+	starved := t.render.at > t.terms.Period.Duration(newest.Instant())-t.terms.RenderDelay
+	tooOld := behind > 4*marginSafety && t.delay+behind > t.longestDelay && !t.unfit && !t.noSlew
+	switch {
+	case t.render.waiting && (behind >= 0 || !starved):
+		t.render.follow(now, target)
+		return true
+	case t.render.waiting, behind < -discontinuity && starved && t.mayRestart(now):
+		t.render.hold(now)
+	case (behind > discontinuity || tooOld) && t.mayRestart(now):
+		t.render.jump(now, target)
+		return true
+	default:
+		t.render.follow(now, target)
+	}
+	return false
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/hindsight/hindsight/pkg/geom"
+	"github.com/hindsight/hindsight/pkg/internal/volley"
 	"github.com/hindsight/hindsight/pkg/lagcomp"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
@@ -27,10 +28,10 @@ type Frame[S any] struct {
 	Messages    []Envelope
 	Notices     []Notice
 
-	self     int
-	reach    float64 // of the first weapon
-	hitboxes func(*S, []lagcomp.Shape) []lagcomp.Shape
-	caster   *lagcomp.Caster
+	self      int
+	reach     float64 // of the first weapon
+	hitboxes  func(*S, []lagcomp.Shape) []lagcomp.Shape
+	obstacles obstacles
 }
 
 // Drawn is an entity as a frame shows it.
@@ -46,11 +47,12 @@ type Drawn[S any] struct {
 	Since wire.Tick
 }
 
-// Correction says that the server had the player's avatar otherwise than was predicted.
+// Correction says that the player's avatar was mispredicted: the server had it otherwise, or a snapshot
+// brought news, such as something in its way, that changed the prediction.
 type Correction struct {
 	Tick     wire.Tick
 	Field    string  // the field that was furthest out,
-	By       float64 // and the server's value less the predicted one
+	By       float64 // and the new value less the predicted one
 	Distance float64 // how far out the position was
 	// Abnormal marks a correction much larger than the recent ones, or one of an unbroken second of
 	// them, which suggests that Step depends on something that the client does not have.
@@ -66,16 +68,20 @@ const (
 	Unpaused      Notice = "unpaused"        // Update was not called for a while, and the backlog was dropped
 	Diverged      Notice = "diverged"        // the tables differed from the server's, and are being sent afresh
 	InputOverflow Notice = "input_overflow"  // the round trip outgrew the inputs kept, and prediction skipped ahead
-	LinkTooSlow   Notice = "link_too_slow"   // shots need more than the server's rewind limit, and will be refused
+	LinkTooSlow   Notice = "link_too_slow"   // shots miss the server's rewind limit even when drawn ahead
 	SpawnTimedOut Notice = "spawn_timed_out" // a predicted launch never appeared in a snapshot
 )
 
 // Trace returns what [Sight.Shoot] in this direction would do, as this frame has it. Target indexes Entities.
 func (f *Frame[S]) Trace(dir geom.Vec3) lagcomp.Impact {
-	if f.caster == nil {
-		return lagcomp.Impact{Outcome: lagcomp.Miss, Reason: lagcomp.NoTarget, Target: -1}
+	targets := (*frameTargets[S])(f)
+	f.obstacles.clearCover()
+	for i := 0; f.obstacles.Reach > 0 && i < len(f.Entities); i++ {
+		if i != f.self {
+			f.obstacles.addCover(targets, i)
+		}
 	}
-	return f.caster.Cast(lagcomp.Ray{Origin: f.Muzzle, Dir: asSent(dir.Unit()).Unit(), Range: f.reach}, (*frameTargets[S])(f), f.self)
+	return f.obstacles.Cast(lagcomp.Ray{Origin: f.Muzzle, Dir: asSent(dir.Unit()).Unit(), Range: f.reach}, targets, f.self)
 }
 
 type frameTargets[S any] Frame[S]
@@ -122,8 +128,7 @@ func (c *Client[S, I]) draw(before *wire.View) {
 	f, view := &c.frame, &c.view
 	c.ease(before)
 	c.scene.Draw(c.mirror.ring, view)
-	f.Time, f.caster = c.terms.Period.Duration(view.At), &c.caster
-	f.reach = c.rules.Weapons[0].Range
+	f.Time, f.reach = c.terms.Period.Duration(view.At), c.rules.Weapons[0].Range
 	f.Entities = slices.Grow(f.Entities[:0], len(c.scene.Bodies))[:len(c.scene.Bodies)]
 	for i := range c.scene.Bodies {
 		body, drawn := &c.scene.Bodies[i], &f.Entities[i]
@@ -133,7 +138,7 @@ func (c *Client[S, I]) draw(before *wire.View) {
 		c.scene.State(i, &drawn.State)
 	}
 	c.drawPredicted()
-	f.Effects = c.effects.due(view.At)
+	f.Effects = c.predictor.effects.due(view.At)
 
 	if view.Held.Newest != 0 {
 		c.stats.Frames++
@@ -153,7 +158,7 @@ func (c *Client[S, I]) drawPredicted() {
 	f.Self, f.Sight = nil, Sight{view: c.view, client: c}
 	if f.self >= 0 {
 		f.Self = &f.Entities[f.self]
-		f.Muzzle = c.rules.muzzle(&f.Self.State, f.Self.Position)
+		f.Muzzle = volley.Round(c.rules.muzzle(&f.Self.State, f.Self.Position), volley.OriginSteps)
 		f.alive = c.view.Held.Newest != 0 && c.rules.alive(&f.Self.State)
 	}
 }
@@ -161,7 +166,7 @@ func (c *Client[S, I]) drawPredicted() {
 // ease starts an ease when new snapshots would have drawn the frame before differently.
 func (c *Client[S, I]) ease(before *wire.View) {
 	view, length := &c.view, c.terms.Period.Instant(c.terms.Ease)
-	if view.Epoch != before.Epoch || view.Held.Newest == 0 || view.NoInterpolation || c.config.NoEasing {
+	if view.Epoch != before.Epoch || view.Held.Newest == 0 || view.NoInterpolation || c.config.NoEasing || c.timing.waiting() {
 		view.EaseFrom = wire.Held{}
 		return
 	}

@@ -24,7 +24,7 @@ type Game[S, I any] struct {
 	Messages []MessageKind
 
 	// Step moves one entity by one tick. The server calls it for every entity and a client for those
-	// it predicts, again on each replay, so it must depend on nothing but its arguments. Only an
+	// it predicts. Both call it again to replay a prediction, so it must depend on nothing but its arguments. Only an
 	// avatar has an input; other entities get the zero value.
 	Step func(w *World[S], e *Entity[S], in I)
 	// Walls returns the shapes of a level that never move. They stop shots.
@@ -32,6 +32,7 @@ type Game[S, I any] struct {
 	// Hitboxes appends the shapes by which an entity in this state can be hit.
 	Hitboxes func(s *S, shapes []lagcomp.Shape) []lagcomp.Shape
 	// Reach bounds how far a hitbox lies from its entity's position. Setting it makes shots cheaper.
+	// Cover may be of any size.
 	Reach float64
 	// Muzzle returns where an avatar's shots start. The default is its position.
 	Muzzle func(s *S) geom.Vec3
@@ -69,9 +70,9 @@ type Game[S, I any] struct {
 type Weapon[S any] struct {
 	Name     string
 	Range    float64       // in metres; zero means 1000
-	Cooldown time.Duration // the least time between two of its shots
+	Cooldown time.Duration // the time between its shots while the trigger is held
 	// Ready can refuse a shot for want of ammunition, say. The client asks it of the avatar as drawn.
-	// The server asks it of the state at firing and, if the shooter is still alive, of its present state.
+	// The server asks it of the state at firing, less what [Game.Shot] has taken for earlier shots since.
 	Ready func(shooter *S) bool
 	// Passes lets the ray through a target, such as a teammate, as if it were not there. It sees the
 	// target as the shooter did, so what it reads must be declared for everyone.
@@ -101,6 +102,8 @@ type rules[S, I any] struct {
 	input  *schema.Schema[I]
 	layout *delta.Layout
 	hash   uint64
+
+	hasReady bool // some weapon has one
 }
 
 func compile[S, I any](game Game[S, I]) (r *rules[S, I], err error) {
@@ -134,6 +137,7 @@ func compile[S, I any](game Game[S, I]) (r *rules[S, I], err error) {
 		if weapon.Range <= 0 {
 			weapon.Range = defaultRange
 		}
+		r.hasReady = r.hasReady || weapon.Ready != nil
 		fmt.Fprintln(hash, weapon.Name, weapon.Launch != nil)
 	}
 	names := map[string]bool{}

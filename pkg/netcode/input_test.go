@@ -259,7 +259,8 @@ func TestALaunchThatTheServerRefusesOrNeverHearsOfGoesAway(t *testing.T) {
 		}
 	}
 
-	r.avatar(p).State.Ammo = 0 // the client has yet to hear
+	r.avatar(p).State.Ammo = 0
+	r.Run(tick) // the client has yet to hear
 	fire()
 	if r.Run(300 * ms); drawn != 1 {
 		t.Error("the refused launch is still drawn")

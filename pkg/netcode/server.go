@@ -35,14 +35,14 @@ type Server[S, I any] struct {
 	idleEffects []*Entity[S]
 	history     *pose.History
 	past        *pose.Scene[S]
-	truth       *delta.Table // the newest tick of the history
-	recorded    []*Entity[S] // by row of truth
+	rounding    roundingWatch[S]
 
 	players    []*player // in order of id
 	lastPlayer wire.PlayerID
 
-	judge      judge[S, I]
-	replicator replicator[S, I]
+	docket     docket
+	judge      *judge[S, I]
+	replicator *replicator[S, I]
 
 	out          outgoing
 	encoder      wire.Encoder
@@ -65,16 +65,26 @@ func NewServer[S, I any](game Game[S, I], config ServerConfig) (*Server[S, I], e
 	}
 	s.timestep = clock.Timestep{Period: time.Duration(s.terms.Period), MaxCatchUp: max(5, s.config.TickRate/4)}
 	s.world = World[S]{period: s.terms.Period, level: config.Level, walls: rules.walls(config.Level), host: s}
-	// With input delay, a shooter's own instant can lie before the frame that they drew.
-	ticks := s.terms.Period.Instant(s.config.History).Ceil() + wire.MaxInputDelay
-	s.history = lagcomp.NewHistory[delta.Table](int(ticks) + 1)
+	s.history = lagcomp.NewHistory[delta.Table](int(s.historyTicks()))
 	s.past = pose.NewScene(rules.state, rules.layout, s.terms, nil)
-	s.judge.init(s)
-	s.replicator = newReplicator(s)
+	s.rounding, s.docket = newRoundingWatch(rules.state), docket{out: &s.out, stats: &s.stats}
+	s.makeParts()
 	if game.Start != nil {
 		game.Start(&s.world)
 	}
 	return s, nil
+}
+
+// historyTicks allows for a shot's wait after it arrives. With input delay, a shooter's own instant can
+// also lie before the frame that they drew.
+func (s *Server[S, I]) historyTicks() wire.Tick {
+	longest := max(s.config.History, s.terms.MaxRewind+max(maxShotWait, s.config.MaxInputDelay))
+	return s.terms.Period.Instant(longest).Ceil() + 3
+}
+
+func (s *Server[S, I]) makeParts() {
+	s.judge = newJudge(s.rules, &s.terms, &s.config, &s.world, s.history, &s.docket)
+	s.replicator = newReplicator(s.rules, &s.terms, &s.world, &s.out, &s.stats)
 }
 
 // World returns the present world, which the caller may change between calls.
@@ -86,7 +96,7 @@ func (s *Server[S, I]) Terms() wire.Terms { return s.terms }
 // Stats returns the totals so far.
 func (s *Server[S, I]) Stats() ServerStats {
 	stats := s.stats
-	stats.Players, stats.Entities = len(s.players), len(s.recorded)
+	stats.Players, stats.Entities = len(s.players), len(s.replicator.entities)
 	return stats
 }
 
@@ -95,8 +105,8 @@ func (s *Server[S, I]) Packets() []Packet { return s.out.take() }
 
 // Shots returns a record of each shot decided since the last call, valid until the next.
 func (s *Server[S, I]) Shots() []ShotRecord {
-	s.judge.shapes.take()
-	return s.judge.records.take()
+	s.docket.shapes.take()
+	return s.docket.records.take()
 }
 
 // Kick is the game's wish to be rid of a player; see [World.Kick].
@@ -112,8 +122,8 @@ func (s *Server[S, I]) Kicks() []Kick { return s.world.kicks.take() }
 // Join adds a player and queues the welcome, which hands back hello.Resume. The caller says who they
 // are, but for the ID. An empty Name is the hello's, and an empty Tag is the name and the id.
 func (s *Server[S, I]) Join(now time.Duration, hello wire.Hello, who Player) (wire.PlayerID, error) {
-	if hello.Schema != s.rules.hash {
-		return 0, ErrSchema
+	if err := s.accepts(&hello); err != nil {
+		return 0, err
 	}
 	if len(s.players) >= s.config.MaxPlayers {
 		return 0, ErrFull
@@ -127,7 +137,7 @@ func (s *Server[S, I]) Join(now time.Duration, hello wire.Hello, who Player) (wi
 	s.lastPlayer++
 	who.ID, who.Name = s.lastPlayer, cmp.Or(who.Name, hello.Name)
 	who.Tag = cmp.Or(who.Tag, fmt.Sprintf("%s-%d", cmp.Or(who.Name, "player"), who.ID))
-	p := &player{Player: who, readyAt: make([]wire.Instant, len(s.rules.Weapons))}
+	p := &player{Player: who, arsenal: newArsenal(len(s.rules.Weapons), s.historyTicks(), s.rules.state.Width())}
 	s.players = append(s.players, p)
 	s.welcome(now, p, &hello)
 	if s.rules.Join != nil {
@@ -143,10 +153,10 @@ func (s *Server[S, I]) Rejoin(now time.Duration, id wire.PlayerID, hello wire.He
 	if p == nil || p.kicked {
 		return fmt.Errorf("player %d is not in the match", id)
 	}
-	if hello.Schema != s.rules.hash {
-		return ErrSchema
+	if err := s.accepts(&hello); err != nil {
+		return err
 	}
-	s.judge.dismiss(p)
+	s.judge.dismiss(p, false)
 	s.welcome(now, p, &hello)
 	if s.rules.Rejoin != nil {
 		s.rules.Rejoin(&s.world, p.Player)
@@ -154,14 +164,35 @@ func (s *Server[S, I]) Rejoin(now time.Duration, id wire.PlayerID, hello wire.He
 	return nil
 }
 
+func (s *Server[S, I]) accepts(hello *wire.Hello) error {
+	if hello.Schema != s.rules.hash {
+		return ErrSchema
+	}
+	// A client on protocol 1 cannot be told to use less.
+	if most := s.config.MaxInputDelay; hello.Version <= wire.Version && s.terms.InputDelay(hello.InputDelay) > s.terms.InputDelay(most) {
+		return fmt.Errorf("the client asks for an input delay of %v, and the server allows %v at most", hello.InputDelay, most)
+	}
+	return nil
+}
+
 func (s *Server[S, I]) welcome(now time.Duration, p *player, hello *wire.Hello) {
-	p.link = newLink(now, &s.terms, s.terms.InputDelay(hello.InputDelay), s.rules.input.Width())
-	p.version = hello.Version
+	delay := min(hello.InputDelay, s.config.MaxInputDelay)
+	p.link = newLink(now, &s.terms, hello.Version, s.terms.InputDelay(delay), s.rules.input.Width())
+	p.lastShot = max(p.lastShot, hello.LastShot)
 	s.out.add(p.ID, Ordered, s.encoder.Welcome(&wire.Welcome{
-		Version: hello.Version, Capabilities: agreed(hello.Capabilities), InputDelay: hello.InputDelay,
+		Version: hello.Version, Capabilities: agreed(hello.Capabilities), InputDelay: delay,
 		Player: p.ID, Tag: p.Tag, Level: s.config.Level, Resume: hello.Resume,
 		Now: s.terms.Period.Instant(now), LastShot: p.lastShot, Terms: s.terms,
 	}))
+}
+
+// Dismiss is for a connection that is about to be closed. It refuses the player's shots that were still
+// to be judged, queues their verdicts, and takes no more.
+func (s *Server[S, I]) Dismiss(id wire.PlayerID) {
+	if p := s.player(id); p != nil {
+		p.dismissed = true
+		s.judge.dismiss(p, true)
+	}
 }
 
 // Leave removes a player and their avatar. Shots that were still to be judged are refused.
@@ -170,7 +201,7 @@ func (s *Server[S, I]) Leave(id wire.PlayerID) {
 	if p == nil {
 		return
 	}
-	s.judge.dismiss(p)
+	s.judge.dismiss(p, false)
 	if s.rules.Leave != nil {
 		s.rules.Leave(&s.world, p.Player)
 	}
@@ -182,8 +213,7 @@ func (s *Server[S, I]) Leave(id wire.PlayerID) {
 	s.players = slices.DeleteFunc(s.players, func(other *player) bool { return other == p })
 	if len(s.players) == 0 {
 		// The rows' stores grew to fit the fullest moment, and a match can stand empty for days.
-		s.replicator = newReplicator(s)
-		s.judge.newScenes()
+		s.makeParts()
 	}
 }
 
@@ -240,6 +270,23 @@ func (s *Server[S, I]) receive(now time.Duration, p *player, packet []byte) erro
 	return errOutOfPlace
 }
 
+// takeInput queues a packet's inputs and shots for the tick loop.
+func (s *Server[S, I]) takeInput(now time.Duration, p *player, in *wire.Input) error {
+	if slices.ContainsFunc(in.Shots, func(shot wire.Shot) bool { return shot.Weapon >= len(s.rules.Weapons) }) {
+		return errors.New("weapon: the game has no such weapon")
+	}
+	if in.Ack.Newest > p.lastSent {
+		return errors.New("ack: no such snapshot has been sent")
+	}
+	if !p.hear(now, in, s.terms.Period) {
+		s.stats.StalePackets++
+		return nil
+	}
+	p.inputs.add(in, s.inputs.Values, s.terms.Period.Instant(now+maxLead).Ceil())
+	s.judge.hear(now, p, in)
+	return nil
+}
+
 // Next returns when the next tick is due.
 func (s *Server[S, I]) Next() time.Duration { return s.timestep.Next() }
 
@@ -255,23 +302,15 @@ func (s *Server[S, I]) Advance(now time.Duration) {
 			s.stats.LateTicks++
 		}
 		s.step()
-		s.record()
-		if s.judge.decide(now) {
-			s.record()
+		s.record(false)
+		if s.judge.decide() {
+			s.record(true)
 		}
 		// While catching up, only the last snapshot is worth sending.
 		if tick%every == 0 && tick+every > last {
-			s.replicator.broadcast(now)
+			s.replicator.broadcast(now, s.players)
 		}
 	}
 }
 
 func (s *Server[S, I]) player(id wire.PlayerID) *player { return findPlayer(s.players, id) }
-
-func findPlayer(players []*player, id wire.PlayerID) *player {
-	at, found := slices.BinarySearchFunc(players, id, func(p *player, id wire.PlayerID) int { return cmp.Compare(p.ID, id) })
-	if !found {
-		return nil
-	}
-	return players[at]
-}

@@ -32,10 +32,9 @@ type waiting struct {
 
 // fit encodes the updates, leaving out the least pressing if they are over the player's budget.
 func (r *replicator[S, I]) fit(p *player, header *wire.Snapshot, table *delta.Table) []byte {
-	s := r.server
 	encode := func() []byte {
-		r.encoder.Entities(s.rules.layout, header, r.also, r.updates, table)
-		return s.encoder.Snapshot(header)
+		r.encoder.Entities(r.rules.layout, header, r.also, r.updates, table)
+		return r.packets.Snapshot(header)
 	}
 	packet := encode()
 	if len(packet) > p.budget {
@@ -59,11 +58,15 @@ func (r *replicator[S, I]) fit(p *player, header *wire.Snapshot, table *delta.Ta
 			}
 		}
 		p.deferredAt = header.Tick
-		s.stats.DeferredEntities += len(r.queue) - sent
+		r.stats.DeferredEntities += len(r.queue) - sent
 	}
 	for i, t := range r.tracks {
-		if t != nil && !r.updates[i].Skip {
+		switch {
+		case t == nil:
+		case !r.updates[i].Skip:
 			t.priority, t.offered = 0, true
+		case !t.offered && t.row >= 0 && r.entities[t.row].effect:
+			r.entities[t.row].owedAt = header.Tick
 		}
 	}
 	return packet
@@ -87,7 +90,7 @@ func (r *replicator[S, I]) rank(p *player, totalBits int) int {
 		}
 		rank := float32(urgent)
 		if t != nil && t.row >= 0 {
-			e := r.server.recorded[t.row]
+			e := r.entities[t.row]
 			weight := max(halfDistance/(halfDistance+r.positions[t.row].Dist(r.centre)), leastWeight)
 			switch {
 			case e.Global:
@@ -109,7 +112,23 @@ func (r *replicator[S, I]) rank(p *player, totalBits int) int {
 		r.queue = append(r.queue, waiting{rank, int32(i), int32(max(u.Bits, breakBits/2))})
 	}
 	slices.SortFunc(r.queue, func(a, b waiting) int { return cmp.Or(cmp.Compare(b.rank, a.rank), cmp.Compare(a.update, b.update)) })
+	r.reserve(p.budget * 8 / 2)
 	return len(r.queue)
+}
+
+// reserve moves the most pressing changes to known entities to the front, up to so many bits. Otherwise
+// a flood of spawns, despawns or effects would stop everything that the player is looking at.
+func (r *replicator[S, I]) reserve(bits int) {
+	front, rest := r.queue[:0], r.rest[:0]
+	for _, w := range r.queue {
+		u := &r.updates[w.update]
+		if w.rank >= own || bits > 0 && u.Base != nil && u.Gone == 0 && u.Bits > 0 {
+			front, bits = append(front, w), bits-int(w.bits)
+		} else {
+			rest = append(rest, w)
+		}
+	}
+	r.queue, r.rest = append(front, rest...), rest
 }
 
 // skipRest skips the unchanged entities too, and reports whether there were any.

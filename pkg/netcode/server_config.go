@@ -27,7 +27,11 @@ type ServerConfig struct {
 	MaxRewind   time.Duration // the oldest frame that a shot may be fired from: 500 ms
 	History     time.Duration // at least this much is kept for [World.Past]: MaxRewind
 	DriftLimit  float64       // metres between a struck target and where no loss would have drawn it: 2
-	MuzzleLimit float64       // metres between a shot's muzzle and the server's: 1
+	MuzzleLimit float64       // metres between a shot's muzzle and where an honest client can have drawn it: 1
+
+	// MaxInputDelay is the most [ClientConfig.InputDelay] that a client gets: MaxRewind, up to 1s. With a
+	// negative value there is none. A client on protocol 1 that asks for more is turned away.
+	MaxInputDelay time.Duration
 
 	_ [0]func() // so that fields can be added: no == and no unkeyed literals
 }
@@ -51,11 +55,14 @@ func (c ServerConfig) resolve() (ServerConfig, wire.Terms, error) {
 	t.Ease = cmp.Or(c.Ease, 150*time.Millisecond)
 	t.MaxRewind = cmp.Or(c.MaxRewind, 500*time.Millisecond)
 	c.History = cmp.Or(c.History, t.MaxRewind)
+	c.MaxInputDelay = min(max(cmp.Or(c.MaxInputDelay, t.MaxRewind), 0), time.Second)
 	c.MaxPlayers = cmp.Or(c.MaxPlayers, 256)
 	c.DriftLimit, c.MuzzleLimit = cmp.Or(c.DriftLimit, 2), cmp.Or(c.MuzzleLimit, 1)
 
 	// A view reaches back one second, and must hold the samples on both sides of the render instant.
 	const longestDelay = 750 * time.Millisecond
+	// No client gets a shot to the server faster than a frame.
+	const leastRoundTrip = 20 * time.Millisecond
 	var err error
 	switch {
 	case len(c.Level) > wire.MaxName:
@@ -70,6 +77,9 @@ func (c ServerConfig) resolve() (ServerConfig, wire.Terms, error) {
 	case t.MaxRewind <= t.RenderDelay:
 		err = fmt.Errorf("the rewind limit of %v would refuse every shot: it must be more than the render delay of %v",
 			t.MaxRewind, t.RenderDelay)
+	case t.MaxRewind-leastDelay(&t) < leastRoundTrip:
+		err = fmt.Errorf("the rewind limit of %v leaves no room for a round trip, with a snapshot every %v and %v of coasting: raise it by %v and the longest round trip",
+			t.MaxRewind, t.Interval(), t.Coast, max(leastDelay(&t)-t.MaxRewind, 0)+leastRoundTrip)
 	case t.MaxRewind > 5*time.Second, c.History > time.Minute:
 		err = errors.New("the rewind limit can be 5s at most, and the history 1m")
 	case c.History < t.MaxRewind:
@@ -92,13 +102,20 @@ type ServerStats struct {
 	WithheldSnapshots int // not sent: no budget, or no acknowledgements
 	DeferredEntities  int // updates that the budget put off
 
-	MissedInputs int // ticks run on a repeated input
-	LateInputs   int // arrived after their tick
-	StalePackets int // overtaken or duplicated
-	BadPackets   int // malformed, oversized or out of place
+	MissedInputs   int // ticks run on a repeated input
+	LateInputs     int // arrived after their tick
+	DroppedPresses int // inputs whose presses came over a second late
+	StalePackets   int // overtaken or duplicated
+	BadPackets     int // malformed, oversized or out of place
 
 	Hits, Misses, Launches, Refusals int
+	RebuiltMuzzles                   int // shots for which the client's prediction had to be run again
 
 	ClampedValues int    // state fields that the game left outside their declared range
 	ClampedField  string // the last such field
+
+	// RoundedField is the last field found whose step changes its speed by over 5%: declare a finer one.
+	// RoundedBy is 0.28 for 28% too fast, and -1 for one that stands still.
+	RoundedField string
+	RoundedBy    float64
 }

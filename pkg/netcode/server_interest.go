@@ -32,19 +32,21 @@ type subject struct {
 	values            []int32 // until then, the history's
 }
 
-// forget starts on the entities of another tick.
-func (r *replicator[S, I]) forget() {
+// begin starts on the entities of another tick.
+func (r *replicator[S, I]) begin(truth *delta.Table) {
+	r.truth, r.entities = truth, r.entities[:0]
 	r.subjects, r.positions, r.everywhere, r.everything = r.subjects[:0], r.positions[:0], r.everywhere[:0], r.everything[:0]
 }
 
 // index adds the tick's next row to what every player's search goes through.
 func (r *replicator[S, I]) index(e *Entity[S], values []int32) {
 	at := int32(len(r.subjects))
+	r.entities = append(r.entities, e)
 	r.subjects = append(r.subjects, subject{
 		id: e.id, born: e.born, since: e.since, gone: e.gone, owner: e.owner,
 		predicted: e.Predicted, global: e.Global, values: values,
 	})
-	r.positions = append(r.positions, r.server.rules.layout.Position(values))
+	r.positions = append(r.positions, r.rules.layout.Position(values))
 	r.everything = append(r.everything, at)
 	if e.Global {
 		r.everywhere = append(r.everywhere, at)
@@ -54,12 +56,12 @@ func (r *replicator[S, I]) index(e *Entity[S], values []int32) {
 // nearby returns the rows that may be in a viewer's sight, in order.
 func (r *replicator[S, I]) nearby(viewer *Entity[S]) []int32 {
 	if viewer != nil {
-		at, _ := search(r.server.recorded, viewer.id)
+		at, _ := search(r.entities, viewer.id)
 		r.centre = r.positions[at]
 	} else {
 		r.centre = geom.Vec3{}
 	}
-	if r.server.rules.ViewRadius == 0 {
+	if r.rules.ViewRadius == 0 {
 		return r.everything
 	}
 	r.near = r.grid.Near(append(r.near[:0], r.everywhere...), r.centre)
@@ -71,8 +73,7 @@ func (r *replicator[S, I]) nearby(viewer *Entity[S]) []int32 {
 // retrack brings a player's tracks up to date with what is in view. It works in place, so that a track
 // that stays as it is costs little more than reading it.
 func (r *replicator[S, I]) retrack(p *player, base *delta.Table) {
-	s := r.server
-	tick, viewer, visible := s.world.tick, s.world.Get(p.avatar), s.rules.Visible
+	tick, viewer, visible := r.world.tick, r.world.Get(p.avatar), r.rules.Visible
 	tracks, passed, fresh := p.tracks, 0, r.fresh[:0]
 	for _, at := range r.nearby(viewer) {
 		sub := &r.subjects[at]
@@ -85,7 +86,7 @@ func (r *replicator[S, I]) retrack(p *player, base *delta.Table) {
 			continue
 		}
 		if visible != nil {
-			if e := s.recorded[at]; e != viewer && !e.Global && !visible(&s.world, viewer, e) {
+			if e := r.entities[at]; e != viewer && !e.Global && !visible(r.world, viewer, e) {
 				continue
 			}
 		}
@@ -121,14 +122,14 @@ func (r *replicator[S, I]) retrack(p *player, base *delta.Table) {
 
 // enter returns the track of an entity that the player lacks, if it is to come into their view.
 func (r *replicator[S, I]) enter(p *player, at int32) (track, bool) {
-	s, sub := r.server, &r.subjects[at]
-	t := track{id: sub.id, born: s.world.tick, gone: sub.gone, row: at}
+	sub := &r.subjects[at]
+	t := track{id: sub.id, born: r.world.tick, gone: sub.gone, row: at}
 	isNew := p.lastSent != 0 && sub.born > max(p.lastSent, r.staleBefore)
 	// For a newcomer nothing has come into view, and the true tick lets them share rows with the rest.
 	if isNew || p.lastSent == 0 {
 		t.born = sub.born
 	}
-	inRange := s.rules.ViewRadius == 0 || sub.global || r.positions[at].Dist(r.centre) <= s.rules.ViewRadius
+	inRange := r.rules.ViewRadius == 0 || sub.global || r.positions[at].Dist(r.centre) <= r.rules.ViewRadius
 	return t, inRange && (isNew || sub.gone == 0)
 }
 

@@ -19,7 +19,15 @@ const (
 
 // replicator builds each player's snapshots. Its fields but the stores are scratch space, good for one tick.
 type replicator[S, I any] struct {
-	server *Server[S, I]
+	rules   *rules[S, I]
+	terms   *wire.Terms
+	world   *World[S]
+	out     *outgoing
+	stats   *ServerStats
+	packets wire.Encoder
+
+	truth    *delta.Table // the newest tick of the history
+	entities []*Entity[S] // by its rows
 
 	grid                         interest.Grid
 	positions                    []geom.Vec3
@@ -28,52 +36,50 @@ type replicator[S, I any] struct {
 	staleBefore                  wire.Tick
 	subjects                     []subject // by row
 
-	stores   *delta.Ring // the rows of every player's tables, which expire together
-	store    *delta.Table
-	encoder  delta.Encoder
-	fresh    []track
-	empty    delta.Table
-	also     uint32 // which of the tables before the baseline are merged into it
-	others   []*delta.Table
-	baseline []*delta.Row
-	updates  []delta.Update
-	tracks   []*track // by update; nil for an entity that only the baseline has
-	queue    []waiting
+	stores      *delta.Ring // the rows of every player's tables, which expire together
+	store       *delta.Table
+	encoder     delta.Encoder
+	fresh       []track
+	empty       delta.Table
+	also        uint32 // which of the tables before the baseline are merged into it
+	others      []*delta.Table
+	baseline    []*delta.Row
+	updates     []delta.Update
+	tracks      []*track // by update; nil for an entity that only the baseline has
+	queue, rest []waiting
 }
 
-func newReplicator[S, I any](s *Server[S, I]) replicator[S, I] {
-	return replicator[S, I]{server: s, stores: delta.NewRing(&s.terms)}
+func newReplicator[S, I any](rules *rules[S, I], terms *wire.Terms, world *World[S], out *outgoing, stats *ServerStats) *replicator[S, I] {
+	return &replicator[S, I]{rules: rules, terms: terms, world: world, out: out, stats: stats, stores: delta.NewRing(terms)}
 }
 
-func (r *replicator[S, I]) broadcast(now time.Duration) {
-	s := r.server
-	if s.rules.ViewRadius > 0 {
-		r.grid.Fill(r.positions, s.rules.ViewRadius*hysteresis)
+func (r *replicator[S, I]) broadcast(now time.Duration, players []*player) {
+	if r.rules.ViewRadius > 0 {
+		r.grid.Fill(r.positions, r.rules.ViewRadius*hysteresis)
 	}
-	r.store = r.stores.Slot(s.world.tick)
-	r.store.Reset(s.world.tick)
-	r.encoder.Begin(r.store, len(s.recorded))
-	r.staleBefore = s.world.tick - wire.Tick(s.terms.Window()*s.terms.SnapshotEvery)
-	for _, p := range s.players {
-		p.sent.Expire(s.world.tick)
+	r.store = r.stores.Slot(r.world.tick)
+	r.store.Reset(r.world.tick)
+	r.encoder.Begin(r.store, len(r.entities))
+	r.staleBefore = r.world.tick - wire.Tick(r.terms.Window()*r.terms.SnapshotEvery)
+	for _, p := range players {
+		p.sent.Expire(r.world.tick)
 		silent := now-p.ackedAt > silentAfter && (p.heardAt <= p.sentAt || now-p.sentAt < probeEvery)
 		if silent || p.budget <= 0 {
-			s.stats.WithheldSnapshots++
+			r.stats.WithheldSnapshots++
 			continue
 		}
 		packet := r.snapshot(p)
-		p.sentAt, p.lastSent, p.echo.fresh = now, s.world.tick, false
-		s.stats.Snapshots++
-		s.stats.SnapshotBytes += len(packet)
-		s.out.add(p.ID, Latest, packet)
+		p.sentAt, p.lastSent, p.echo.fresh = now, r.world.tick, false
+		r.stats.Snapshots++
+		r.stats.SnapshotBytes += len(packet)
+		r.out.add(p.ID, Latest, packet)
 	}
 }
 
 func (r *replicator[S, I]) snapshot(p *player) []byte {
-	s := r.server
 	header := wire.Snapshot{
-		Tick: s.world.tick, Echo: p.echo.sequence, Hold: s.world.Time() - p.echo.at, Received: p.echo.received,
-		InputAck: p.lastInput, ShotAck: uint8(p.lastShot),
+		Tick: r.world.tick, Echo: p.echo.sequence, Hold: r.world.Time() - p.echo.at, Received: p.echo.received,
+		InputAck: p.inputs.last, ShotAck: uint8(p.lastShot),
 	}
 	base := r.chooseBaseline(p, &header)
 	r.retrack(p, base)
@@ -135,12 +141,12 @@ func (r *replicator[S, I]) chooseBaseline(p *player, header *wire.Snapshot) *del
 	r.others, r.also = r.others[:0], 0
 	base := p.sent.Get(p.ack.Newest)
 	if base == nil {
-		r.server.stats.FullSnapshots++
+		r.stats.FullSnapshots++
 		r.baseline = r.baseline[:0]
 		return &r.empty
 	}
 	header.Baseline = base.Tick
-	terms := &r.server.terms
+	terms := r.terms
 	every, window := wire.Tick(terms.SnapshotEvery), terms.Window()
 	if p.deferredAt >= base.Tick {
 		// The baseline already has what was acknowledged a round trip before it, give or take.
@@ -158,10 +164,10 @@ func (r *replicator[S, I]) chooseBaseline(p *player, header *wire.Snapshot) *del
 
 // ownValues returns a row's values as its owner is sent them.
 func (r *replicator[S, I]) ownValues(p *player, at int32) []int32 {
-	s, layout := r.server, r.server.rules.layout
-	values := r.store.Keep(s.truth.Rows[at].Values)
+	layout := r.rules.layout
+	values := r.store.Keep(r.truth.Rows[at].Values)
 	layout.Conceal(values, wire.Owner)
-	if meta := layout.Meta(values); s.recorded[at].driver == p {
+	if meta := layout.Meta(values); r.entities[at].driver == p {
 		meta.Role |= delta.RolePredicted
 		layout.SetMeta(values, meta)
 	}
@@ -175,6 +181,6 @@ func (r *replicator[S, I]) publicValues(sub *subject) []int32 {
 		audience = wire.Predictors
 	}
 	values := r.store.Keep(sub.values)
-	r.server.rules.layout.Conceal(values, audience)
+	r.rules.layout.Conceal(values, audience)
 	return values
 }

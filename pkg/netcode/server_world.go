@@ -11,14 +11,17 @@ import (
 // step runs one tick of the game.
 func (s *Server[S, I]) step() {
 	for _, p := range s.players {
-		s.nextInput(p)
+		if nextInput(&p.inputs, s.rules.input, s.terms.Period, s.world.tick, &s.stats); p.kicked {
+			s.rules.input.Rest(p.inputs.present)
+		}
 	}
+	s.rounding.beforeStep(&s.world, s.replicator.entities)
 	for _, list := range s.world.lists {
 		for _, e := range list {
 			if e.driver == nil || e.removed {
 				s.rules.step(&s.world, e, &s.still)
 			} else {
-				s.rules.input.Unpack(&s.input, e.driver.input)
+				s.rules.input.Unpack(&s.input, e.driver.inputs.present)
 				s.rules.step(&s.world, e, &s.input)
 			}
 		}
@@ -26,25 +29,29 @@ func (s *Server[S, I]) step() {
 	if s.rules.Rules != nil {
 		s.rules.Rules(&s.world)
 	}
+	s.rounding.afterStep(&s.stats)
 }
 
 // record quantises the world and writes it into the history. A despawned entity stays for a while,
-// so that its end can be repeated until it is acknowledged.
-func (s *Server[S, I]) record() {
+// so that its end can be repeated until it is acknowledged; an effect longer, if it has yet to be sent.
+func (s *Server[S, I]) record(afterShots bool) {
 	tick, layout := s.world.tick, s.rules.layout
-	forgotten := tick - wire.Tick(s.terms.Window()*s.terms.SnapshotEvery)
-	s.truth, s.recorded = s.history.Record(tick), s.recorded[:0]
-	s.truth.Reset(tick)
-	s.replicator.forget()
+	second := wire.Tick(s.terms.Window() * s.terms.SnapshotEvery)
+	truth := s.history.Record(tick)
+	truth.Reset(tick)
+	s.replicator.begin(truth)
 	for n := range s.world.lists {
 		s.world.lists[n] = slices.DeleteFunc(s.world.lists[n], func(e *Entity[S]) bool {
-			forget := e.gone != 0 && e.gone <= forgotten
+			forget := e.gone != 0 && e.gone <= tick-second && (e.owedAt <= tick-second/2 || e.gone <= tick-2*second)
 			if forget && e.effect {
 				s.idleEffects = append(s.idleEffects, e)
 			}
 			return forget
 		})
 		for _, e := range s.world.lists[n] {
+			if e.wasAvatar {
+				s.noteDeath(e, afterShots)
+			}
 			if e.born == 0 {
 				e.born, e.cut = tick, true
 			}
@@ -60,14 +67,23 @@ func (s *Server[S, I]) record() {
 			}
 			clear(layout.Input(s.values))
 			if e.driver != nil {
-				copy(layout.Input(s.values), e.driver.input)
+				copy(layout.Input(s.values), e.driver.inputs.present)
 			}
 			layout.SetMeta(s.values, delta.Meta{Owner: e.owner, Role: e.role(), Source: e.source})
-			row := s.truth.Add(&delta.Row{ID: e.id, Sampled: tick, Born: e.born, Since: e.since, Gone: e.gone, Values: s.values})
-			s.recorded = append(s.recorded, e)
+			row := truth.Add(&delta.Row{ID: e.id, Sampled: tick, Born: e.born, Since: e.since, Gone: e.gone, Values: s.values})
 			s.replicator.index(e, row.Values)
 		}
 	}
+}
+
+// noteDeath keeps when an avatar last died. A teleport that a shot caused is a respawn, although the
+// avatar was never seen dead.
+func (s *Server[S, I]) noteDeath(e *Entity[S], afterShots bool) {
+	dead := e.removed || !s.rules.alive(&e.State)
+	if dead && !e.dead || afterShots && e.cut {
+		e.diedAt = s.world.tick
+	}
+	e.dead = dead
 }
 
 func (e *Entity[S]) role() (role delta.Role) {
@@ -90,22 +106,6 @@ func (s *Server[S, I]) spawn(state S) *Entity[S] {
 	s.lastID++
 	e := &Entity[S]{State: state, id: s.lastID}
 	s.world.insert(e)
-	return e
-}
-
-// launch spawns what a shot fired at an earlier tick, and steps it up to the present.
-func (s *Server[S, I]) launch(owner wire.PlayerID, shooter *S, shot *wire.Shot) *Entity[S] {
-	e := &Entity[S]{
-		State: s.rules.Weapons[shot.Weapon].Launch(shooter, shot.Origin, shot.Dir), Predicted: true,
-		id: wire.LaunchedID(owner, shot.Number), owner: owner,
-	}
-	s.world.insert(e)
-	present := s.world.tick
-	for tick := shot.View.Own.Floor() + 1; tick <= present; tick++ {
-		s.rules.quantise(e, s.values)
-		s.world.tick = tick
-		s.rules.step(&s.world, e, &s.still)
-	}
 	return e
 }
 
@@ -137,7 +137,7 @@ func (s *Server[S, I]) control(id wire.PlayerID, e *Entity[S]) {
 		if e.driver != nil {
 			e.driver.avatar = 0
 		}
-		p.avatar, e.owner, e.driver = e.id, id, p
+		p.avatar, e.owner, e.driver, e.wasAvatar = e.id, id, p, true
 	}
 }
 

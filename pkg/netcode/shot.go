@@ -34,7 +34,8 @@ type Shot[S any] struct {
 
 // Rewound visits the other entities that can still be hurt, each with its hitboxes as the shooter
 // saw them. Use it for queries of your own, such as a melee swing's overlap. It leaves out any
-// that was drawn beyond the drift limit.
+// that was drawn beyond the drift limit. Cover is always there: an entity that cannot be hurt comes
+// with its Cover shapes alone.
 func (s *Shot[S]) Rewound() iter.Seq2[*Entity[S], []lagcomp.Shape] { return s.seen }
 
 // ShotRecord is all that the server knows of one shot, for the log.
@@ -46,7 +47,7 @@ type ShotRecord struct {
 	Reason  lagcomp.Reason
 
 	View        time.Duration // the render instant, as time since the server started
-	Rewind, RTT time.Duration
+	Rewind, RTT time.Duration // the frame's age when the shot arrived, and the round trip
 	Origin, Dir geom.Vec3
 	// OffBy is how far the target or the muzzle was out, for the reasons Drift and MuzzleFar.
 	OffBy float64

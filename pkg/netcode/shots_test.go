@@ -251,7 +251,7 @@ func TestAPredictedEntityIsJudgedWhereItTrulyWas(t *testing.T) {
 }
 
 func TestAFrameShownLateCanBeFiredFromFor150ms(t *testing.T) {
-	for late, want := range map[time.Duration]lagcomp.Reason{120 * ms: lagcomp.Struck, 260 * ms: lagcomp.Backdated} {
+	for late, want := range map[time.Duration]lagcomp.Reason{120 * ms: lagcomp.Struck, 260 * ms: lagcomp.TooOld} {
 		r := newRig(t, circling(ballGame(), 6), netcode.ServerConfig{MaxRewind: time.Second})
 		target := r.spawn(ball{Life: 1})
 		p := r.joinWith(roundTrip(50*ms), netcode.ClientConfig{ManualPresent: true})
@@ -318,7 +318,7 @@ func TestAClientCannotWalkItsViewIntoThePast(t *testing.T) {
 		edit func(v *wire.View, frozen wire.Instant, packets uint32)
 		want lagcomp.Reason
 	}{
-		"by holding its clock still": {func(v *wire.View, frozen wire.Instant, _ uint32) { v.At = frozen }, lagcomp.ViewJumped},
+		"by holding its clock still": {func(v *wire.View, frozen wire.Instant, _ uint32) { v.At = frozen }, lagcomp.Backdated},
 		"by restarting all the time": {func(v *wire.View, _ wire.Instant, packets uint32) { v.Epoch = packets }, lagcomp.RestartLimit},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -29,7 +29,10 @@ type Entity[S any] struct {
 	driver            *player // the player whose avatar it is
 	born, since, gone wire.Tick
 	removed, cut      bool
+	wasAvatar, dead   bool
+	diedAt            wire.Tick
 	effect            bool
+	owedAt            wire.Tick // when a snapshot last had no room for the effect
 	source            int32
 }
 
@@ -96,8 +99,16 @@ func (w *World[S]) All() iter.Seq[*Entity[S]] {
 
 // Get returns an entity, or nil if it is gone.
 func (w *World[S]) Get(id wire.ID) *Entity[S] {
+	if e := w.find(id); e != nil && !e.removed {
+		return e
+	}
+	return nil
+}
+
+// find also returns an entity that was removed in the last second.
+func (w *World[S]) find(id wire.ID) *Entity[S] {
 	list := w.list(id)
-	if at, found := search(*list, id); found && !(*list)[at].removed {
+	if at, found := search(*list, id); found {
 		return (*list)[at]
 	}
 	return nil

@@ -18,7 +18,7 @@ const (
 	welcomeFields = 8
 	termsFields   = 8
 	// What protocol 2 adds to them.
-	helloAdded, welcomeAdded = 1, 3
+	helloAdded, welcomeAdded = 2, 3
 )
 
 // Hello is the first thing that a client says.
@@ -31,6 +31,7 @@ type Hello struct {
 
 	Version      int      `json:",omitzero"` // of the protocol, from 2 on; zero stands for the first
 	Capabilities []string `json:",omitzero"` // what the client offers; protocol 1 has none
+	LastShot uint32 `json:",omitzero"` // of an earlier connection; the server counts on from there
 }
 
 // Terms are the timings that a server declares to its clients.
@@ -91,6 +92,7 @@ func (e *Encoder) Hello(h *Hello) []byte {
 	e.int(int64(h.InputDelay))
 	if h.Version > Version {
 		e.capabilities(h.Capabilities)
+		e.int(int64(h.LastShot))
 	}
 	return e.buffer.Bytes()
 }
@@ -118,6 +120,7 @@ func (d *Decoder) Hello(packet []byte, h *Hello) error {
 	}
 	if version > Version {
 		h.Version, h.Capabilities = int(version), d.capabilities()
+		h.LastShot = uint32(d.int("last shot", 0, math.MaxUint32))
 	}
 	return d.end()
 }

@@ -50,6 +50,14 @@ func (c *Column) Wrap(v int32) int32 {
 	return ((v-c.Min)%turn+turn)%turn + c.Min
 }
 
+// Clamp brings a value into range.
+func (c *Column) Clamp(v int32) int32 {
+	if v = c.Wrap(v); v == 0 {
+		return 0
+	}
+	return min(max(v, c.Min), c.Max)
+}
+
 // Admits reports whether v is in range. Zero always is, since a field outside the audience holds it.
 func (c *Column) Admits(v int64) bool { return v == 0 || v >= int64(c.Min) && v <= int64(c.Max) }
 

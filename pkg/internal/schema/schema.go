@@ -184,6 +184,30 @@ func (s *Schema[T]) Release(values []int32) {
 	}
 }
 
+// HasPress reports whether a packed input presses anything.
+func (s *Schema[T]) HasPress(values []int32) bool {
+	for i := range s.columns {
+		if s.columns[i].Kind == column.Press && values[i] != 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// CopyPresses gives one packed input the presses of another.
+func (s *Schema[T]) CopyPresses(to, from []int32) {
+	for i := range s.columns {
+		if s.columns[i].Kind == column.Press {
+			to[i] = from[i]
+		}
+	}
+}
+
+// Float returns the field of v that a smooth column is packed from.
+func (s *Schema[T]) Float(v *T, column int) *float64 {
+	return (*float64)(unsafe.Add(unsafe.Pointer(v), s.columns[column].Offset))
+}
+
 // Rest clears all of a packed input but its angles: the player stops, facing the same way.
 func (s *Schema[T]) Rest(values []int32) {
 	for i := range s.columns {

@@ -1,168 +1,154 @@
-// Package witness checks a shot's view against what its client has said before. When a shot first
-// arrives call [Witness.Check], and then give its packet to [Witness.Observe].
+// Package witness keeps what one client has said about its screen, so that a shot cannot say otherwise.
+// It gives the evidence, and package netcode decides.
+//
+// Shots repeat until they are acknowledged, so a new shot was fired after every packet that lacked it.
+// Ask about it as it arrives, call [Witness.Believe] if it stands, and then give its packet to
+// [Witness.Observe].
 package witness
 
 import (
+	"math"
 	"time"
 
-	"github.com/hindsight/hindsight/pkg/internal/delta"
-	"github.com/hindsight/hindsight/pkg/lagcomp"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
 
 const (
-	// MaxLead is how far a client's own timeline may run ahead of the server.
-	MaxLead = 1500 * time.Millisecond
-	// maxTrail is how late a frame may be shown and fired from; a page shows frames late.
-	maxTrail = 150 * time.Millisecond
+	// MaxTrail is how late a frame may be shown and fired from; a page shows frames late.
+	MaxTrail = 150 * time.Millisecond
+	// A client may restart its timelines RestartBurst times at once, then once per RestartEvery.
+	RestartBurst = 4
+	RestartEvery = 2 * time.Second
 	// A client's two clocks may slew apart by one part in slewDivisor.
 	slewDivisor = 4
-	// A client may restart its timeline restartBurst times at once, then once per restartEvery.
-	restartBurst = 4
-	restartEvery = 2 * time.Second
 )
 
-// Witness keeps what one client has said about its screen, so that a shot cannot say otherwise.
-// Shots repeat until acknowledged, so a new shot was fired after every packet that lacked it.
+// Witness follows a client's render clock against its own timeline. A report can move it only as fast
+// as an honest clock goes, and where reports are missing it runs on by itself.
 type Witness struct {
 	terms      wire.Terms
 	inputDelay wire.Tick
+	trail      wire.Instant
 
-	last     wire.View    // the latest report that was believed
-	clock    wire.Instant // the client's own timeline at its latest packet
-	slack    wire.Instant // how far its clocks may still slew apart
-	restarts wire.Instant // when its allowance of restarts is whole again
-	held     []heldSince
-	noted    wire.Held // the last set remembered
-	notedAt  wire.Instant
-}
+	started  bool
+	epoch    uint32
+	own, at  wire.Instant // the latest frame that is believed
+	slack    wire.Instant // how far the clocks may still slew apart
+	assumed  bool         // that frame was not reported
+	standing bool         // the own timeline has not moved since the last restart
+	restarts wire.Instant // when the allowance of restarts is whole again
 
-// heldSince says from which instant of its own timeline a client has had a snapshot.
-type heldSince struct {
-	tick  wire.Tick
-	since wire.Instant
+	clock wire.Instant // the own timeline at the latest packet
+	acked wire.Tick
+	held  holdings
 }
 
 // New returns a witness for a client whose inputs are for inputDelay ticks past its timeline.
 func New(terms wire.Terms, inputDelay wire.Tick) *Witness {
-	return &Witness{terms: terms, inputDelay: inputDelay, held: make([]heldSince, 2*terms.Window())}
+	return &Witness{terms: terms, inputDelay: inputDelay, trail: terms.Period.Instant(MaxTrail), held: newHoldings(&terms)}
 }
 
-// Check returns why a shot's view cannot be believed, or "". Call it when the shot first arrives,
-// before Observe is given the packet that brought it.
-func (w *Witness) Check(now wire.Instant, view *wire.View, packet *wire.Input, sent *delta.Ring) lagcomp.Reason {
-	period := w.terms.Period
-	if view.At > now || view.Own > now+period.Instant(MaxLead) || view.Own > packet.Clock {
-		return lagcomp.Future
+// Follow takes up a view's epoch, and reports false if it is one restart too many. A restart excuses a
+// jump, but never one into the past.
+func (w *Witness) Follow(now wire.Instant, view *wire.View) bool {
+	if !w.started {
+		w.started, w.epoch, w.own, w.at, w.slack = true, view.Epoch, view.Own, view.At, wire.OneTick
 	}
-	if view.Held.Newest == 0 {
-		return lagcomp.UnsentSnapshot
-	}
-	for _, held := range [...]*wire.Held{&view.Held, &view.EaseFrom} {
-		if reason := w.wasSent(held, sent); reason != "" {
-			return reason
-		}
-	}
-	if !w.follow(now, view) {
-		return lagcomp.RestartLimit
-	}
-
-	easing, eased := view.EaseFrom.Newest != 0, view.At-view.EaseAt
-	switch last := &w.last; {
-	case view.Epoch < last.Epoch, view.At < last.At-wire.OneTick, view.Own < last.Own-wire.OneTick,
-		view.Own < w.clock-period.Instant(maxTrail):
-		return lagcomp.Backdated
-	case slew(last, view) > wire.OneTick+max(view.Own-last.Own, 0)/slewDivisor,
-		view.Epoch == packet.View.Epoch && view.At > packet.View.At+wire.OneTick,
-		easing && (eased < 0 || eased > period.Instant(w.terms.Ease)):
-		return lagcomp.ViewJumped
-	case w.hides(&view.Held, view.Own), easing && w.hides(&view.EaseFrom, view.Own-eased*3/2-1):
-		return lagcomp.HiddenSnapshot
-	}
-	return ""
-}
-
-// Observe takes a packet's report and acknowledgement. A report that goes back or slews too fast is
-// not believed, and shots are still held to the one before it.
-func (w *Witness) Observe(now wire.Instant, packet *wire.Input) {
-	if view := &packet.View; view.Held.Newest != 0 && w.follow(now, view) && view.Epoch == w.last.Epoch {
-		earned := (view.Own - w.last.Own) / slewDivisor
-		if slack := w.slack + earned - slew(&w.last, view); slack >= 0 && view.At >= w.last.At && view.Own >= w.last.Own {
-			w.last, w.slack = *view, min(slack, wire.OneTick)
-			w.remember(&view.Held, view.Own)
-		}
-	}
-	w.clock = max(w.clock, packet.Clock)
-	if packet.Count > 0 {
-		// Inputs must arrive on time to count, which ties the client's clock to the server's.
-		w.clock = max(w.clock, (packet.First + wire.Tick(packet.Count) - 2 - w.inputDelay).Instant())
-	}
-	w.remember(&packet.Ack, packet.Clock+1)
-}
-
-// follow starts afresh from a view of a new epoch, unless there have been too many.
-func (w *Witness) follow(now wire.Instant, view *wire.View) bool {
-	if view.Epoch <= w.last.Epoch && w.last.Held.Newest != 0 {
+	if view.Epoch <= w.epoch {
 		return true
 	}
-	cost := w.terms.Period.Instant(restartEvery)
-	if w.restarts-now > (restartBurst-1)*cost {
+	cost := w.terms.Period.Instant(RestartEvery)
+	if w.restarts-now > (RestartBurst-1)*cost {
 		return false
 	}
-	w.restarts, w.last, w.slack = max(w.restarts, now)+cost, *view, wire.OneTick
-	clear(w.held)
-	w.noted = wire.Held{}
+	if w.assumed {
+		w.runOn(min(view.Own, w.clock))
+	}
+	w.restarts, w.epoch, w.slack, w.standing = max(w.restarts, now)+cost, view.Epoch, wire.OneTick, true
+	w.own, w.at, w.assumed = max(w.own, view.Own), max(w.at, view.At), false
+	w.held.forget()
 	return true
 }
 
-// slew is how much the distance between a client's two timelines changed from one view to another.
-func slew(from, to *wire.View) wire.Instant {
-	change := (to.Own - to.At) - (from.Own - from.At)
-	return max(change, -change)
+// Late reports whether a view was fired from too long after it was made.
+func (w *Witness) Late(view *wire.View) bool { return view.Own < w.clock-w.trail }
+
+// Trailing reports whether the client has been showing its frames late.
+func (w *Witness) Trailing() bool { return w.own < w.clock-w.trail/2 }
+
+// Precedes reports whether a view lies before one that is believed.
+func (w *Witness) Precedes(view *wire.View) bool {
+	return view.At < w.at-wire.OneTick || view.Own < w.own-wire.OneTick
 }
 
-func (w *Witness) wasSent(held *wire.Held, sent *delta.Ring) lagcomp.Reason {
-	for age := range w.terms.Window() + 1 {
-		if tick := held.Newest - wire.Tick(age*w.terms.SnapshotEvery); held.Has(age) && sent.Get(tick) == nil {
-			if tick > 0 && sent.Expired(tick) {
-				return lagcomp.TooOld
-			}
-			return lagcomp.UnsentSnapshot
-		}
-	}
-	return ""
+// Jumps reports whether the render clock cannot have slewed to a view.
+func (w *Witness) Jumps(view *wire.View) bool {
+	earliest, latest := w.reach(view, wire.OneTick)
+	return view.At < earliest || view.At > latest
 }
 
-func (w *Witness) remember(held *wire.Held, since wire.Instant) {
-	// A packet's view and acknowledgement, and the packets of one tick, mostly name the same set.
-	if *held == w.noted && since >= w.notedAt {
+// Hides reports whether held lacks a snapshot that the client had by the instant own.
+func (w *Witness) Hides(held *wire.Held, own wire.Instant) bool { return w.held.lack(held, own) }
+
+// HeldSince returns the first instant of its own timeline at which the client said it had a snapshot.
+func (w *Witness) HeldSince(tick wire.Tick) (wire.Instant, bool) { return w.held.since(tick) }
+
+// Believe moves on to a view, or as far towards it as the clocks can have gone.
+func (w *Witness) Believe(view *wire.View) {
+	elapsed := view.Own - w.own
+	if elapsed < 0 {
 		return
 	}
-	w.noted, w.notedAt = *held, since
-	every := wire.Tick(w.terms.SnapshotEvery)
-	slot := int(held.Newest/every) % len(w.held)
-	for age := range w.terms.Window() + 1 {
-		if tick, known := held.Newest-wire.Tick(age)*every, &w.held[slot]; tick > 0 && held.Has(age) {
-			if known.tick != tick || since < known.since {
-				*known = heldSince{tick, since}
-			}
-		}
-		if slot--; slot < 0 {
-			slot = len(w.held) - 1
-		}
+	earliest, latest := w.reach(view, w.slack)
+	at := max(min(view.At, latest), earliest, w.at)
+	slewed := max(at-w.at-elapsed, w.at+elapsed-at)
+	w.slack = min(max(w.slack+elapsed/slewDivisor-slewed, 0), wire.OneTick)
+	w.own, w.at, w.assumed, w.standing = view.Own, at, false, w.standing && elapsed == 0
+	w.held.remember(&view.Held, view.Own)
+}
+
+// Observe takes a packet's report and acknowledgement.
+func (w *Witness) Observe(now wire.Instant, packet *wire.Input) {
+	switch view := &packet.View; {
+	case !w.started && view.Held.Newest == 0:
+	case w.started && w.Late(view):
+		// Saying nothing new must not earn the room to slew that the time would.
+		w.runOn(w.clock - w.trail)
+		w.assumed = true
+	default:
+		w.Follow(now, view)
+		w.Believe(view)
+	}
+	w.clock, w.acked = max(w.clock, packet.Clock), max(w.acked, packet.Ack.Newest)
+	if packet.Count > 0 {
+		// Only an input for a new tick is taken, so a client that moves cannot hold its clock still.
+		w.clock = max(w.clock, (packet.First + wire.Tick(packet.Count) - 2 - w.inputDelay).Instant())
+	}
+	w.held.remember(&packet.Ack, packet.Clock+1)
+}
+
+func (w *Witness) runOn(own wire.Instant) {
+	if elapsed := own - w.own; elapsed > 0 {
+		w.own, w.at, w.standing = own, w.at+elapsed, false
 	}
 }
 
-// hides reports whether held lacks a snapshot that the client had by the instant own.
-func (w *Witness) hides(held *wire.Held, own wire.Instant) bool {
-	window := w.terms.Window()
-	for _, known := range w.held {
-		if known.tick == 0 || known.since > own {
-			continue
-		}
-		if age := int(held.Newest-known.tick) / w.terms.SnapshotEvery; age <= window && !held.Has(age) {
-			return true
-		}
+// reach returns the render instants that an honest client can have got to by a view's own instant.
+func (w *Witness) reach(view *wire.View, slack wire.Instant) (earliest, latest wire.Instant) {
+	elapsed := view.Own - w.own
+	give := slack + max(elapsed, 0)/slewDivisor
+	earliest, latest = w.at+elapsed-give, w.at+elapsed+give
+	if w.standing {
+		// The own timeline may be waiting for the server to catch up, while drawing goes on.
+		latest = math.MaxInt64
 	}
-	return false
+	if view.At < earliest {
+		// The render clock may wait, but only for snapshots that it lacks.
+		newest := view.Held.Newest
+		if newest == 0 || w.Hides(&view.Held, view.Own) {
+			newest = w.acked
+		}
+		earliest = min(earliest, newest.Instant()-w.terms.Period.Instant(w.terms.RenderDelay+w.terms.Interval()))
+	}
+	return earliest, latest
 }

@@ -1,0 +1,236 @@
+package netcode
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/hindsight/hindsight/pkg/internal/delta"
+	"github.com/hindsight/hindsight/pkg/wire"
+)
+
+// spawnTimeout is how long a predicted launch flies without word from the server.
+const spawnTimeout = 2 * time.Second
+
+// guess is an entity that is simulated ahead of the server.
+type guess[S any] struct {
+	Entity[S]
+	from          wire.Tick // the tick that it was last known at
+	before, after []int32   // its state at the tick before the world's, and at the world's
+	sinceBefore   wire.Tick // its since at the tick before
+	input         []int32   // its owner's last, if it is someone else's avatar
+	driven        bool
+	pass          int
+	smoothing     // only a client uses it
+}
+
+// launched is a spawn that a client predicts until a snapshot has it.
+type launched struct {
+	id      wire.ID
+	tick    wire.Tick
+	values  []int32
+	firedAt time.Duration
+	spawned wire.Tick // when the server made it; a client does not know
+}
+
+// knowledge is all that one client's prediction rests on.
+type knowledge struct {
+	player   wire.PlayerID
+	tables   shelf
+	inputs   *tickRing
+	launches []launched
+}
+
+// forecast is a table with a player's inputs replayed on it. A client draws from it, and the server
+// runs the same one to learn what an honest client would have drawn.
+type forecast[S, I any] struct {
+	knowledge
+	rules    *rules[S, I]
+	world    World[S]
+	onEffect func(state *S, source wire.ID, tick wire.Tick) // may be nil
+
+	base    *delta.Table
+	context []Entity[S]
+	guesses []*guess[S] // in order of id
+	idle    []*guess[S]
+	self    *guess[S]
+	pass    int
+
+	stepInput, still I
+	made             S
+}
+
+func newForecast[S, I any](rules *rules[S, I], world World[S]) *forecast[S, I] {
+	f := &forecast[S, I]{rules: rules, world: world}
+	f.world.host = f
+	return f
+}
+
+// load starts again from a table. Which entities are predicted, and which is the avatar, goes by the
+// newest one, as it does for those that are drawn in the past; so each is drawn in one way or the other.
+func (f *forecast[S, I]) load(base, newest *delta.Table) {
+	f.pass++
+	f.base, f.self, f.world.tick = base, nil, base.Tick
+	f.world.lists[0], f.world.lists[1] = f.world.lists[0][:0], f.world.lists[1][:0]
+	f.context = slices.Grow(f.context[:0], len(base.Rows))
+	layout, hint := f.rules.layout, 0
+	avatar := avatarRow(layout, newest, f.player)
+	for _, row := range base.Rows {
+		if row.Gone != 0 || avatar != nil && row.ID == avatar.ID {
+			continue
+		}
+		if later := newest.Find(row.ID, &hint); later != nil && f.predicts(later) && !f.predicts(row) {
+			f.adopt(newest, later)
+		} else {
+			f.adopt(base, row)
+		}
+	}
+	if avatar != nil {
+		if row := base.Find(avatar.ID, &hint); row != nil && row.Gone == 0 && layout.Meta(row.Values) == layout.Meta(avatar.Values) {
+			f.self = f.adopt(base, row)
+		} else {
+			f.self = f.adopt(newest, avatar)
+		}
+	}
+	for _, l := range f.launches {
+		if base.Find(l.id, &hint) == nil && (l.spawned == 0 || base.Tick < l.spawned) {
+			f.restore(l.id, delta.Meta{Owner: f.player}, l.tick, 0, l.values)
+		}
+	}
+	f.guesses = slices.DeleteFunc(f.guesses, func(g *guess[S]) bool {
+		if g.pass != f.pass {
+			f.idle = append(f.idle, g)
+		}
+		return g.pass != f.pass
+	})
+}
+
+func (f *forecast[S, I]) predicts(row *delta.Row) bool {
+	return f.rules.layout.Meta(row.Values).Role&delta.RolePredicted != 0
+}
+
+// adopt puts a row into the world: as a guess, which it returns, or as context.
+func (f *forecast[S, I]) adopt(table *delta.Table, row *delta.Row) *guess[S] {
+	layout := f.rules.layout
+	meta := layout.Meta(row.Values)
+	if !f.predicts(row) {
+		f.context = append(f.context, Entity[S]{id: row.ID, owner: meta.Owner})
+		e := &f.context[len(f.context)-1]
+		f.rules.state.Unpack(&e.State, row.Values)
+		f.world.insert(e)
+		return nil
+	}
+	row = f.tables.latest(table, row)
+	g := f.restore(row.ID, meta, row.Sampled, row.Since, row.Values)
+	copy(g.input, layout.Input(row.Values))
+	f.rules.input.Release(g.input)
+	return g
+}
+
+// restore sets a guess to a known state.
+func (f *forecast[S, I]) restore(id wire.ID, meta delta.Meta, tick, since wire.Tick, values []int32) *guess[S] {
+	at, known := slices.BinarySearchFunc(f.guesses, id, func(g *guess[S], id wire.ID) int { return cmp.Compare(g.id, id) })
+	if !known {
+		f.guesses = slices.Insert(f.guesses, at, f.newGuess())
+	}
+	g := f.guesses[at]
+	g.Entity = Entity[S]{Predicted: true, id: id, owner: meta.Owner, since: since}
+	g.from, g.sinceBefore, g.driven, g.pass = tick, since, meta.Role&delta.RoleAvatar != 0, f.pass
+	copy(g.before, values)
+	copy(g.after, values)
+	f.rules.state.Unpack(&g.State, values)
+	f.world.insert(&g.Entity)
+	f.world.tick = min(f.world.tick, tick)
+	return g
+}
+
+func (f *forecast[S, I]) newGuess() *guess[S] {
+	if n := len(f.idle) - 1; n >= 0 {
+		g := f.idle[n]
+		f.idle, g.shown = f.idle[:n], false
+		return g
+	}
+	width := f.rules.state.Width()
+	return &guess[S]{
+		before: make([]int32, width), after: make([]int32, width), input: make([]int32, f.rules.input.Width()),
+		smoothing: smoothing{truer: make([]float64, width), drawn: make([]float64, width)},
+	}
+}
+
+// step runs the next tick on the way to target, and reports false once the world is there.
+func (f *forecast[S, I]) step(target wire.Tick) bool {
+	if f.base == nil || f.world.tick >= target {
+		return false
+	}
+	tick := max(f.world.tick+1, target-f.inputs.size()+1)
+	f.world.tick = tick
+	for _, g := range f.guesses {
+		if tick > g.from {
+			f.rules.step(&f.world, &g.Entity, f.inputOf(g))
+		}
+	}
+	for _, g := range f.guesses {
+		g.before, g.after, g.sinceBefore = g.after, g.before, g.since
+		f.rules.quantise(&g.Entity, g.after)
+		if g.cut {
+			g.since, g.cut = tick, false
+		}
+		if g.removed && g.gone == 0 {
+			g.gone = tick
+		}
+	}
+	return true
+}
+
+func (f *forecast[S, I]) inputOf(g *guess[S]) *I {
+	values, ok := g.input, g.driven
+	if g == f.self {
+		values, ok = f.inputs.get(f.world.tick)
+	}
+	if !ok {
+		return &f.still
+	}
+	f.rules.input.Unpack(&f.stepInput, values)
+	return &f.stepInput
+}
+
+// blend writes a guess's state at an instant in the world's last tick. As in the server's history,
+// an entity stays where it is until the tick of its teleport.
+func (f *forecast[S, I]) blend(g *guess[S], at wire.Instant, blended []float64) {
+	fraction := at.Fraction()
+	if g.since != g.sinceBefore {
+		fraction = 0
+	}
+	f.rules.layout.Blend(blended, g.before, g.after, fraction)
+}
+
+func (f *forecast[S, I]) spawn(state S) *Entity[S] { return &Entity[S]{State: state} }
+
+func (f *forecast[S, I]) control(wire.PlayerID, *Entity[S]) {}
+
+func (f *forecast[S, I]) recall(wire.ID, wire.Instant) (none S, ok bool) { return none, false }
+
+func (f *forecast[S, I]) outbox(wire.PlayerID, bool) Outbox { return nowhere{} }
+
+func (f *forecast[S, I]) roster() []*player { return nil }
+
+type nowhere struct{}
+
+func (nowhere) mailbox() mailbox { return mailbox{} }
+
+func (f *forecast[S, I]) effect(state S, source *Entity[S]) {
+	if source != nil && f.onEffect != nil {
+		f.made = state
+		f.onEffect(&f.made, source.id, f.world.tick)
+	}
+}
+
+func (f *forecast[S, I]) avatar(id wire.PlayerID) *Entity[S] {
+	if id == f.player && f.self != nil {
+		return f.world.Get(f.self.id)
+	}
+	if row := avatarRow(f.rules.layout, f.base, id); row != nil {
+		return f.world.Get(row.ID)
+	}
+	return nil
+}

@@ -1,0 +1,152 @@
+package netcode
+
+import (
+	"slices"
+
+	"github.com/hindsight/hindsight/pkg/geom"
+	"github.com/hindsight/hindsight/pkg/internal/pose"
+	"github.com/hindsight/hindsight/pkg/internal/volley"
+	"github.com/hindsight/hindsight/pkg/lagcomp"
+	"github.com/hindsight/hindsight/pkg/wire"
+)
+
+// stage is the frame that the shot in hand was fired from, drawn again.
+type stage[S, I any] struct {
+	rules   *rules[S, I]
+	terms   *wire.Terms
+	world   *World[S]
+	history *pose.History
+
+	claim   *claim
+	seen    *pose.Scene[S]
+	shooter wire.ID
+	self    int // the shooter's place in seen, or -1
+	state   S   // the shooter's, as it truly was at firing
+
+	// These are made only for the shots that need them.
+	obstacles             obstacles
+	covering              []wire.ID // the entities that have Cover in seen
+	lossless              *pose.Scene[S]
+	hasCover, hasLossless bool
+
+	values, spent []int32
+}
+
+func newStage[S, I any](rules *rules[S, I], terms *wire.Terms, world *World[S], history *pose.History) *stage[S, I] {
+	s := &stage[S, I]{
+		rules: rules, terms: terms, world: world, history: history, obstacles: newObstacles(world.walls, rules.Reach),
+		values: make([]int32, rules.state.Width()), spent: make([]int32, rules.state.Width()),
+	}
+	s.seen, s.lossless = s.newScene(), s.newScene()
+	return s
+}
+
+// newScene returns a scene whose hitboxes are those that the shot in hand can meet.
+func (s *stage[S, I]) newScene() *pose.Scene[S] {
+	return pose.NewScene(s.rules.state, s.rules.layout, *s.terms, func(target *S, shapes []lagcomp.Shape) []lagcomp.Shape {
+		return s.rules.shapes(s.claim.Weapon, &s.state, target, shapes)
+	})
+}
+
+// set draws a claim's frame, and reports whether its tables are still kept.
+func (s *stage[S, I]) set(c *claim) bool {
+	s.claim, s.self, s.hasCover, s.hasLossless = c, -1, false, false
+	s.obstacles.clearCover()
+	if oldest, _ := s.history.Edges(); c.View.Own < oldest || !s.seen.Draw(c.player.sent, &c.View) {
+		return false
+	}
+	s.seen.AddPredicted(s.history)
+	if avatar := avatarRow(s.rules.layout, c.player.sent.Get(c.View.Held.Newest), c.player.ID); avatar != nil {
+		if s.shooter, s.self = avatar.ID, s.seen.Index(avatar.ID); s.self >= 0 {
+			s.seen.State(s.self, &s.state)
+		}
+	}
+	return true
+}
+
+func (s *stage[S, I]) muzzle() geom.Vec3 { return s.rules.muzzle(&s.state, s.seen.Position(s.self)) }
+
+// lessSpent writes the shooter's state at firing, less what their earlier shots have spent since then:
+// shots are applied in the present, which the history of that instant does not show. It reports false if
+// one of them spent something unknown.
+func (s *stage[S, I]) lessSpent(state *S, present wire.Tick) bool {
+	*state = s.state
+	if !s.claim.player.arsenal.spentAfter(s.claim.View.Own.Floor(), present, s.spent) {
+		return false
+	}
+	if slices.ContainsFunc(s.spent, func(change int32) bool { return change != 0 }) {
+		s.rules.state.Pack(s.values, state)
+		for i, change := range s.spent {
+			if change != 0 {
+				s.values[i] = s.rules.state.Columns()[i].Clamp(s.seen.Bodies[s.self].Row().Values[i] + change)
+			}
+		}
+		s.rules.state.Unpack(state, s.values)
+	}
+	return true
+}
+
+func (s *stage[S, I]) loadCover() {
+	if s.hasCover {
+		return
+	}
+	s.hasCover, s.covering = true, s.covering[:0]
+	for i := range s.seen.Bodies {
+		if i != s.self && s.obstacles.addCover(s.seen, i) {
+			s.covering = append(s.covering, s.seen.Bodies[i].ID)
+		}
+	}
+}
+
+// clear reports whether a muzzle can be moved to the claimed origin without passing a wall or cover.
+func (s *stage[S, I]) clear(muzzle, origin geom.Vec3) bool {
+	path := lagcomp.Between(muzzle, origin)
+	if path.Range < 2.0/volley.OriginSteps {
+		return true
+	}
+	s.loadCover()
+	casts := s.rules.Weapons[s.claim.Weapon].Launch == nil
+	return !slices.ContainsFunc(s.obstacles.Walls, func(wall lagcomp.Shape) bool {
+		// A ray that starts inside something goes nowhere, so there is nothing to refuse.
+		_, crossed := wall.Intersect(path)
+		return crossed && (!casts || wall.Distance(origin) > 0)
+	})
+}
+
+func (s *stage[S, I]) cast(ray lagcomp.Ray) lagcomp.Impact {
+	if s.rules.Reach > 0 {
+		s.loadCover()
+	}
+	return s.obstacles.Cast(ray, s.seen, s.self)
+}
+
+// drift returns how far a body was drawn from where a client that lost nothing had it.
+func (s *stage[S, I]) drift(body *pose.Body) float64 {
+	if !s.hasLossless {
+		view, p := s.claim.View, s.claim.player
+		newest := min((view.At + s.terms.Period.Instant(s.terms.RenderDelay)).Floor(), p.lastSent)
+		view.Held, view.EaseFrom = shelf{ring: p.sent, terms: s.terms}.heldUpTo(max(newest, view.Held.Newest)), wire.Held{}
+		s.lossless.Load(p.sent, &view)
+		s.hasLossless = true
+	}
+	last := func() *pose.Body { return &s.lossless.Bodies[len(s.lossless.Bodies)-1] }
+	switch {
+	case body.Predicted:
+		return 0
+	case s.lossless.Add(body.ID) && last().Since == body.Since:
+	case s.living(body) != nil && s.lossless.AddTrue(s.history, body.ID, s.claim.View.At):
+		// It had left the shooter's view, and can still be hurt.
+	default:
+		// It is gone or has teleported, so it takes no damage and needs no protection.
+		return 0
+	}
+	return last().Position.Dist(body.Position)
+}
+
+// living returns the present entity of a body, if it is still the same life.
+func (s *stage[S, I]) living(body *pose.Body) *Entity[S] {
+	if e := s.world.Get(body.ID); e != nil && !e.cut && e.since <= body.Since && s.rules.alive(&e.State) {
+		return e
+	}
+	return nil
+}
