@@ -18,7 +18,7 @@ type guess[S any] struct {
 	from          wire.Tick // the tick that it was last known at
 	before, after []int32   // its state at the tick before the world's, and at the world's
 	sinceBefore   wire.Tick // its since at the tick before
-	input         []int32   // its owner's last, if it is someone else's avatar
+	input         []int32   // an avatar's; another player's last is repeated
 	driven        bool
 	pass          int
 	smoothing     // only a client uses it
@@ -54,6 +54,7 @@ type forecast[S, I any] struct {
 	guesses []*guess[S] // in order of id
 	idle    []*guess[S]
 	self    *guess[S]
+	pressed wire.Tick // the avatar's last input whose presses have acted
 	pass    int
 
 	stepInput, still I
@@ -86,11 +87,11 @@ func (f *forecast[S, I]) load(base, newest *delta.Table) {
 		}
 	}
 	if avatar != nil {
+		table := newest
 		if row := base.Find(avatar.ID, &hint); row != nil && row.Gone == 0 && layout.Meta(row.Values) == layout.Meta(avatar.Values) {
-			f.self = f.adopt(base, row)
-		} else {
-			f.self = f.adopt(newest, avatar)
+			table, avatar = base, row
 		}
+		f.self, f.pressed = f.adopt(table, avatar), table.Tick-table.PressLag
 	}
 	for _, l := range f.launches {
 		if base.Find(l.id, &hint) == nil && (l.spawned == 0 || base.Tick < l.spawned) {
@@ -183,14 +184,20 @@ func (f *forecast[S, I]) step(target wire.Tick) bool {
 }
 
 func (f *forecast[S, I]) inputOf(g *guess[S]) *I {
-	values, ok := g.input, g.driven
-	if g == f.self {
-		values, ok = f.inputs.get(f.world.tick)
+	ok := g.driven
+	if tick := f.world.tick; g == f.self {
+		// A press that the server has yet to act on stays predicted, as soon as it still can act.
+		var values []int32
+		values, ok = f.inputs.get(tick)
+		copy(g.input, values)
+		f.rules.input.Release(g.input)
+		f.pressed = max(f.pressed, tick-f.inputs.size())
+		nextPress(f.inputs, f.rules.input, f.world.period, &f.pressed, tick, tick, g.input)
 	}
 	if !ok {
 		return &f.still
 	}
-	f.rules.input.Unpack(&f.stepInput, values)
+	f.rules.input.Unpack(&f.stepInput, g.input)
 	return &f.stepInput
 }
 

@@ -60,15 +60,23 @@ func nextInput[I any](q *inputQueue, inputs *schema.Schema[I], period wire.Perio
 		stats.MissedInputs++
 	}
 
-	for q.pressed = max(q.pressed, forgotten); q.pressed < newest; {
-		q.pressed++
-		switch values, ok := q.ticks.get(q.pressed); {
+	q.pressed = max(q.pressed, forgotten)
+	stats.DroppedPresses += nextPress(&q.ticks, inputs, period, &q.pressed, newest, tick, q.present)
+}
+
+// nextPress gives a tick's input the presses of the first one after *pressed that has any, and moves
+// *pressed on, up to newest. It returns how many it passed over as too old.
+func nextPress[I any](ticks *tickRing, inputs *schema.Schema[I], period wire.Period, pressed *wire.Tick, newest, tick wire.Tick, input []int32) (dropped int) {
+	for *pressed < newest {
+		*pressed++
+		switch values, ok := ticks.get(*pressed); {
 		case !ok || !inputs.HasPress(values):
-		case period.Duration((tick - q.pressed).Instant()) > maxInputAge:
-			stats.DroppedPresses++
+		case period.Duration((tick - *pressed).Instant()) > maxInputAge:
+			dropped++
 		default:
-			inputs.CopyPresses(q.present, values)
-			return
+			inputs.CopyPresses(input, values)
+			return dropped
 		}
 	}
+	return dropped
 }

@@ -3,6 +3,7 @@ package netcode
 import (
 	"math"
 	"strings"
+	"time"
 
 	"github.com/hindsight/hindsight/pkg/internal/column"
 	"github.com/hindsight/hindsight/pkg/internal/schema"
@@ -12,7 +13,8 @@ const (
 	// roundingLimit is the share of a field's change that rounding may add or take without being named.
 	roundingLimit = 0.05
 	// nudge is in steps, and too small to change what any value rounds to.
-	nudge = 1e-3
+	nudge      = 1e-3
+	nudgeEvery = 500 * time.Millisecond
 	// An error counts as steady once it has repeated so often.
 	steadyTicks = 3
 )
@@ -22,14 +24,15 @@ const (
 // rounding does no harm; a nudge tells them apart, since only a sum carries it into the next tick.
 // It watches one entity at a time, so it costs the same in any world.
 type roundingWatch[S any] struct {
-	state  *schema.Schema[S]
-	entity *Entity[S]
-	turn   int
+	state     *schema.Schema[S]
+	entity    *Entity[S]
+	turn      int
+	restUntil time.Duration
 
 	ticks                  int
 	rounded, errors, moves []float64 // in steps, at the last tick
 	suspect, steady        int       // a column, and for how many ticks its error has repeated
-	nudged                 float64
+	nudged, by             float64
 }
 
 func newRoundingWatch[S any](state *schema.Schema[S]) roundingWatch[S] {
@@ -39,6 +42,9 @@ func newRoundingWatch[S any](state *schema.Schema[S]) roundingWatch[S] {
 
 // beforeStep picks an entity if none is being watched, every other time an avatar, and nudges a suspect.
 func (r *roundingWatch[S]) beforeStep(w *World[S], entities []*Entity[S]) {
+	if w.Time() < r.restUntil {
+		return
+	}
 	if r.entity == nil || r.entity.removed {
 		r.turn++
 		r.entity, r.ticks, r.steady = nil, 0, 0
@@ -49,6 +55,7 @@ func (r *roundingWatch[S]) beforeStep(w *World[S], entities []*Entity[S]) {
 		}
 	}
 	if r.nudged = 0; r.entity != nil && r.steady >= steadyTicks {
+		r.restUntil = w.Time() + nudgeEvery
 		r.nudged = math.Copysign(nudge, r.errors[r.suspect])
 		*r.state.Float(&r.entity.State, r.suspect) += float64(r.nudged * r.state.Columns()[r.suspect].Step)
 	}
@@ -69,9 +76,7 @@ func (r *roundingWatch[S]) afterStep(stats *ServerStats) {
 		rounded := math.RoundToEven(exact)
 		repeated := r.ticks > 0 && math.Abs(rounded-exact+r.nudged-r.errors[i]) < nudge/100
 		if r.nudged != 0 && i == r.suspect && repeated {
-			if by := r.share(i); math.Abs(by) > roundingLimit {
-				stats.RoundedField, stats.RoundedBy = c.Name, by
-			}
+			stats.RoundedField, stats.RoundedBy = c.Name, r.by
 		}
 		r.moves[i], r.errors[i], r.rounded[i] = exact-r.rounded[i], rounded-exact, rounded
 		if repeated && math.Abs(r.errors[i]) > worst {
@@ -81,7 +86,10 @@ func (r *roundingWatch[S]) afterStep(stats *ServerStats) {
 	if r.ticks++; suspect != r.suspect {
 		r.suspect, r.steady = suspect, 0
 	}
-	if r.steady++; suspect < 0 {
+	if r.steady++; suspect >= 0 {
+		r.by = r.share(suspect)
+	}
+	if suspect < 0 || math.Abs(r.by) <= roundingLimit {
 		r.steady = 0
 	}
 	if r.nudged != 0 || r.ticks > 2+r.steady {

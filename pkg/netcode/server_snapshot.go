@@ -81,6 +81,9 @@ func (r *replicator[S, I]) snapshot(p *player) []byte {
 		Tick: r.world.tick, Echo: p.echo.sequence, Hold: r.world.Time() - p.echo.at, Received: p.echo.received,
 		InputAck: p.inputs.last, ShotAck: uint8(p.lastShot),
 	}
+	if p.version > wire.Version {
+		header.PressLag = min(header.Tick-p.inputs.pressed, r.terms.Period.Instant(maxInputAge).Ceil(), wire.CounterMask)
+	}
 	base := r.chooseBaseline(p, &header)
 	r.retrack(p, base)
 

@@ -31,7 +31,7 @@ type Hello struct {
 
 	Version      int      `json:",omitzero"` // of the protocol, from 2 on; zero stands for the first
 	Capabilities []string `json:",omitzero"` // what the client offers; protocol 1 has none
-	LastShot uint32 `json:",omitzero"` // of an earlier connection; the server counts on from there
+	LastShot     uint32   `json:",omitzero"` // of an earlier connection; the server counts on from there
 }
 
 // Terms are the timings that a server declares to its clients.

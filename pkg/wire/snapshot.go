@@ -22,7 +22,10 @@ type Snapshot struct {
 	Hold     time.Duration // how long before Tick that packet arrived
 	Received uint8         // packets received up to that one, under CounterMask
 	InputAck Tick          // the client need not repeat inputs up to here; at least Tick
-	ShotAck  uint8         // the last shot received, under CounterMask
+	// PressLag, in protocol 2, is for how many of the last ticks the client's presses have yet to act,
+	// up to CounterMask. It takes the place of InputAck, which then reads as Tick.
+	PressLag Tick  `json:",omitzero"`
+	ShotAck  uint8 // the last shot received, under CounterMask
 
 	Digest uint16 // of the entities that Block decodes to
 	Block  []byte // the entities, bit-packed; once decoded, a part of the packet
@@ -36,7 +39,11 @@ func (e *Encoder) Snapshot(s *Snapshot) []byte {
 	e.int(int64(s.Echo))
 	e.hold(s.Hold)
 	e.int(int64(s.Received & CounterMask))
-	e.int(int64(min(max(s.InputAck-s.Tick, 0), CounterMask)))
+	if s.PressLag > 0 {
+		e.int(-int64(min(s.PressLag, CounterMask)))
+	} else {
+		e.int(int64(min(max(s.InputAck-s.Tick, 0), CounterMask)))
+	}
 	e.int(int64(s.ShotAck & CounterMask))
 	e.int(int64(s.Digest))
 	e.bin(s.Block)
@@ -68,7 +75,8 @@ func (d *Decoder) Snapshot(packet []byte, s *Snapshot) error {
 	s.Echo = uint16(d.int("echo", 0, math.MaxUint16))
 	s.Hold = d.hold()
 	s.Received = uint8(d.int("received", 0, CounterMask))
-	s.InputAck = s.Tick + Tick(d.int("input ack", 0, CounterMask))
+	ahead := Tick(d.int("input ack", -CounterMask, CounterMask))
+	s.InputAck, s.PressLag = s.Tick+max(ahead, 0), max(-ahead, 0)
 	s.ShotAck = uint8(d.int("shot ack", 0, CounterMask))
 	s.Digest = uint16(d.int("digest", 0, math.MaxUint16))
 	s.Block = d.bin("entities", MaxDatagram)

@@ -30,6 +30,7 @@ func (d *Decoder) Entities(l *Layout, s *wire.Snapshot, baseline []*Row, table *
 	r := bitReader{bytes: s.Block}
 	readAlso(&r)
 	table.Reset(s.Tick)
+	table.PressLag = s.PressLag
 	for len(baseline) > 0 && !r.bad {
 		if r.flag() {
 			l.readRow(&r, table.Add(baseline[0]), baseline[0], s.Tick, false)

@@ -63,6 +63,7 @@ func (e *Encoder) Entities(l *Layout, s *wire.Snapshot, also uint32, updates []U
 	}
 	e.fresh.reset()
 	table.Reset(s.Tick)
+	table.PressLag = s.PressLag
 
 	var idle run
 	var lastFresh wire.ID

@@ -20,8 +20,9 @@ type Row struct {
 
 // Table is a full state at one tick, in order of id. The zero value is an empty table.
 type Table struct {
-	Tick wire.Tick
-	Rows []*Row
+	Tick     wire.Tick
+	Rows     []*Row
+	PressLag wire.Tick // its snapshot's, which a prediction from it needs
 
 	rows   store[Row]
 	values store[int32]
@@ -29,7 +30,7 @@ type Table struct {
 
 // Reset empties the table for another tick and keeps its memory.
 func (t *Table) Reset(tick wire.Tick) {
-	t.Tick, t.Rows = tick, t.Rows[:0]
+	t.Tick, t.Rows, t.PressLag = tick, t.Rows[:0], 0
 	t.rows.reset()
 	t.values.reset()
 }
