@@ -1,0 +1,42 @@
+// Command mygame is a small shooter on Hindsight: players hunt drones. README.md says how to run it.
+package main
+
+import (
+	"errors"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/hindsight/hindsight/pkg/host"
+	"github.com/hindsight/hindsight/pkg/netcode"
+	"github.com/hindsight/hindsight/pkg/transport"
+)
+
+// settings are the game's own flags. This one is --drones, or HINDSIGHT_DRONES.
+type settings struct {
+	Drones int `default:"6" placeholder:"N" help:"Drones in each room (${default})."`
+}
+
+// Apply is called once the flags are set, before the server starts.
+func (s *settings) Apply(*transport.ServerConfig) error {
+	if s.Drones < 0 || s.Drones > 1000 {
+		return errors.New("--drones must be from 0 to 1000")
+	}
+	return nil
+}
+
+// dronesDowned is the game's own metric, which the server shows beside Hindsight's.
+var dronesDowned = prometheus.NewCounter(prometheus.CounterOpts{
+	Name: "game_drones_downed_total",
+	Help: "Drones that players have shot down.",
+})
+
+func main() {
+	var flags settings
+	host.Program[State, Input]{
+		Name:        "mygame",
+		Game:        func(string) netcode.Game[State, Input] { return newGame(flags.Drones) },
+		Bots:        []host.Bot[State, Input]{{Name: "hunter", New: newHunter}},
+		ServerFlags: &flags,
+		Metrics:     []prometheus.Collector{dronesDowned},
+	}.Main()
+}
