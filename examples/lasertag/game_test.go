@@ -1,7 +1,7 @@
 package main
 
 import (
-	"math/rand/v2"
+	"strings"
 	"testing"
 	"time"
 
@@ -12,8 +12,8 @@ import (
 )
 
 type (
-	match  = netsim.Match[state, geom.Vec3]
-	player = netsim.Player[state, geom.Vec3]
+	match  = netsim.Match[State, Input]
+	player = netsim.Player[State, Input]
 )
 
 func start(t *testing.T, link string, count int) (*match, []*player) {
@@ -36,15 +36,9 @@ func start(t *testing.T, link string, count int) (*match, []*player) {
 
 func TestBotsHitWhatTheySeeOnALossyLink(t *testing.T) {
 	m, players := start(t, "mobile", 4)
-	dice := rand.New(rand.NewPCG(1, 2))
-	for _, p := range players {
-		p.OnFrame = func(frame *netcode.Frame[state]) {
-			key := botKey(frame, dice.Int())
-			if way, ok := runs[key]; ok {
-				p.Input = way
-			}
-			_, _ = frame.Shoot(aims[key])
-		}
+	for i, p := range players {
+		bot := newTagger(uint64(i), p)
+		p.OnFrame = func(f *frame) { p.Input = bot(f).Input }
 	}
 	var tags, withoutRewind int
 	taggedAt := map[netcode.Player]time.Duration{}
@@ -79,16 +73,16 @@ func TestAPlayerMovesBeforeTheServerHearsAndIsNeverCorrected(t *testing.T) {
 	m, players := start(t, "reference", 1)
 	p := players[0]
 	var drawn geom.Vec3
-	p.OnFrame = func(frame *netcode.Frame[state]) {
-		if frame.Self != nil {
-			drawn = frame.Self.Position
+	p.OnFrame = func(f *frame) {
+		if f.Self != nil {
+			drawn = f.Self.Position
 		}
 	}
 	m.Run(3 * time.Second)
 	avatar := m.Server.World().Avatar(p.Welcome().Player)
 	from := avatar.State.Pos
 
-	p.Input = runs['d']
+	p.Input.Move = east
 	m.Run(75 * time.Millisecond)
 	if drawn.X <= from.X || avatar.State.Pos != from {
 		t.Errorf("from %v, the client has %v and the server %v; want only the client to have moved", from, drawn, avatar.State.Pos)
@@ -105,10 +99,10 @@ func TestAPlayerMovesBeforeTheServerHearsAndIsNeverCorrected(t *testing.T) {
 func TestOthersMoveEvenlyBetweenSnapshots(t *testing.T) {
 	m, players := start(t, "reference", 2)
 	m.Run(3 * time.Second)
-	players[0].Input = runs['a']
+	players[0].Input.Move = west
 	m.Run(500 * time.Millisecond)
 	var xs []float64
-	players[1].OnFrame = func(frame *netcode.Frame[state]) { xs = append(xs, frame.Entities[0].Position.X) }
+	players[1].OnFrame = func(f *frame) { xs = append(xs, f.Entities[0].Position.X) }
 	m.Run(500 * time.Millisecond)
 	for i := range len(xs) - 1 {
 		if share := (xs[i] - xs[i+1]) / (speed / 60.0); share < 0.9 || share > 1.1 {
@@ -120,18 +114,39 @@ func TestOthersMoveEvenlyBetweenSnapshots(t *testing.T) {
 func TestTheWallStopsRunnersAndShots(t *testing.T) {
 	m, players := start(t, "lan", 2)
 	m.Run(time.Second)
-	west, east := m.Server.World().Avatar(players[0].Welcome().Player), m.Server.World().Avatar(players[1].Welcome().Player)
-	west.State.Pos, east.State.Pos = geom.Vec3{X: 10, Y: 10}, geom.Vec3{X: 30, Y: 10}
-	players[0].Input = geom.Vec3{X: 1, Z: 1}
+	runner, other := m.Server.World().Avatar(players[0].Welcome().Player), m.Server.World().Avatar(players[1].Welcome().Player)
+	runner.State.Pos, other.State.Pos = geom.Vec3{X: 10, Y: 10}, geom.Vec3{X: 30, Y: 10}
+	players[0].Input.Move = geom.Vec3{X: 1, Z: 1}
 	m.Run(2 * time.Second)
-	if p := west.State.Pos; p.X < 15 || p.X > 16 || p.Z != 0 {
+	if p := runner.State.Pos; p.X < 15 || p.X > 16 || p.Z != 0 {
 		t.Errorf("the runner is at %v; want it on the ground, at the wall", p)
 	}
 	reasons := map[lagcomp.Reason]int{}
 	m.OnShot = func(shot *netcode.ShotRecord) { reasons[shot.Reason]++ }
-	players[0].OnFrame = func(frame *netcode.Frame[state]) { _, _ = frame.Shoot(aims['l']) }
+	players[0].OnFrame = func(f *frame) { _, _ = f.Shoot(east) }
 	m.Run(time.Second)
 	if len(reasons) != 1 || reasons[lagcomp.Blocked] < 3 || reasons[lagcomp.Blocked] > 4 {
 		t.Errorf("got %v; want 3 or 4 blocked shots in a second", reasons)
+	}
+}
+
+func TestThePictureShowsTheFrameAndFitsAnOrdinaryTerminal(t *testing.T) {
+	m, players := start(t, "lan", 2)
+	m.Run(time.Second)
+	for i, x := range []float64{10, 30} {
+		m.Server.World().Avatar(players[i].Welcome().Player).State = State{Pos: geom.Vec3{X: x, Y: 10}, Score: 7 + i}
+	}
+	m.Run(2 * time.Second)
+	var lines []string
+	players[0].OnFrame = func(f *frame) {
+		picture := drawField(players[0].Walls())
+		picture.drawBeam(f, east)
+		picture.drawEntities(f)
+		lines = picture.lines()
+	}
+	m.Run(time.Second / 10)
+	want := "##                  @7**********##############              x8              ##"
+	if len(lines) > 24 || len(lines[11]) > 80 || lines[11] != want {
+		t.Errorf("want a row like\n%s\nin\n%s", want, strings.Join(lines, "\n"))
 	}
 }

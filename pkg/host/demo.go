@@ -140,32 +140,42 @@ func (d *demo[S, I]) run(ctx context.Context) (err error) {
 	d.session.Config.Server, d.session.Config.Fingerprint = relay.Addr().String(), server.Fingerprint()
 	d.session.Link, d.session.SetLink = d.link.Name, relay.SetProfile
 
-	var players []player
+	var bots []player
 	var cast []string
 	for _, squad := range d.squads() {
-		players, cast = append(players, squad.Run), append(cast, fmt.Sprintf("%d × %s", squad.Count, squad.Bot.Name))
+		bots, cast = append(bots, squad.Run), append(cast, fmt.Sprintf("%d × %s", squad.Count, squad.Bot.Name))
 	}
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
 	if d.withPerson {
 		cast = append(cast, "you")
-		players = append(players, func(ctx context.Context) error {
-			err := d.program.playAsPerson(ctx, d.session)
-			if err == nil {
-				stop()
-			}
-			return err
-		})
 	}
 	fmt.Printf("A %d Hz server, over QUIC on loopback.\nPlayers: %s\nLink %v\n", d.server.Match.TickRate, strings.Join(cast, ", "), d.link)
 	if d.withPerson {
 		// No progress is shown, since the game may be drawing on the terminal.
 		fmt.Print("Ctrl+C ends the match and shows the results.\n\n")
-	} else {
-		fmt.Printf("Playing for %v.\n\n", d.session.Duration)
-		defer newProgress(server.Stats, relay).stop()
+		return d.playAgainst(ctx, bots)
 	}
-	return together(ctx, players)
+	fmt.Printf("Playing for %v.\n\n", d.session.Duration)
+	defer newProgress(server.Stats, relay).stop()
+	return together(ctx, bots)
+}
+
+// playAgainst keeps the person on the main goroutine, which graphics libraries ask for.
+func (d *demo[S, I]) playAgainst(ctx context.Context, bots []player) error {
+	ctx, stop := context.WithCancel(ctx)
+	botsEnded := make(chan error, 1)
+	go func() {
+		err := together(ctx, bots)
+		if err != nil {
+			stop()
+		}
+		botsEnded <- err
+	}()
+	err := d.program.playAsPerson(ctx, d.session)
+	if errors.Is(err, ctx.Err()) {
+		err = nil // stopped while dialling
+	}
+	stop()
+	return errors.Join(err, <-botsEnded)
 }
 
 func (d *demo[S, I]) squads() (squads []Squad[S, I]) {
