@@ -162,7 +162,8 @@ func (d *demo[S, I]) run(ctx context.Context) (err error) {
 // playAgainst keeps the person on the main goroutine, which graphics libraries ask for.
 func (d *demo[S, I]) playAgainst(ctx context.Context, bots []player) error {
 	ctx, stop := context.WithCancel(ctx)
-	botsEnded := make(chan error, 1)
+	defer stop()
+	started, botsEnded := time.Now(), make(chan error, 1)
 	go func() {
 		err := together(ctx, bots)
 		if err != nil {
@@ -174,7 +175,10 @@ func (d *demo[S, I]) playAgainst(ctx context.Context, bots []player) error {
 	if errors.Is(err, ctx.Err()) {
 		err = nil // stopped while dialling
 	}
-	stop()
+	// When the time is up the bots end by themselves, once they have their verdicts.
+	if d.session.Duration == 0 || time.Since(started) < d.session.Duration {
+		stop()
+	}
 	return errors.Join(err, <-botsEnded)
 }
 
