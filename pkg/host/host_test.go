@@ -85,9 +85,10 @@ func TestFlagsGoOverAGamesDefaultsAndLeaveTheRest(t *testing.T) {
 		Match: netcode.ServerConfig{TickRate: 60, MaxRewind: time.Second, MaxPlayers: 4, Level: "docks"},
 	}
 	t.Setenv("HINDSIGHT_ROUND_TIME", "1m")
-	got := configOf(t, base, "--max-rewind=2s", "--max-rooms=5")
+	got := configOf(t, base, "--max-rewind=2s", "--max-rooms=5", "--max-input-delay=0s")
 	if c := got.config; c.Match.TickRate != 60 || c.Match.MaxPlayers != 4 || c.Match.Level != "docks" || c.Drain != time.Minute ||
-		c.Limits.Players != 9 || c.Match.MaxRewind != 2*time.Second || c.Limits.Rooms != 5 || got.RoundTime != time.Minute {
+		c.Limits.Players != 9 || c.Match.MaxRewind != 2*time.Second || c.Limits.Rooms != 5 || c.Match.MaxInputDelay >= 0 ||
+		got.RoundTime != time.Minute {
 		t.Errorf("got %+v", got)
 	}
 }

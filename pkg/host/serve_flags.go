@@ -69,9 +69,10 @@ func (f *accessFlags) Apply(config *transport.ServerConfig) error {
 
 // matchFlags are the timings, which a demo takes too.
 type matchFlags struct {
-	TickRate      int           `default:"${tick_rate}" placeholder:"HZ" help:"Ticks a second, from 10 to 128 (${default})."`
-	SnapshotEvery int           `default:"${snapshot_every}" placeholder:"N" help:"Ticks per snapshot (${default})."`
-	MaxRewind     time.Duration `default:"${max_rewind}" placeholder:"D" help:"Refuse shots from frames older than this (${default})."`
+	TickRate      int            `default:"${tick_rate}" placeholder:"HZ" help:"Ticks a second, from 10 to 128 (${default})."`
+	SnapshotEvery int            `default:"${snapshot_every}" placeholder:"N" help:"Ticks per snapshot (${default})."`
+	MaxRewind     time.Duration  `default:"${max_rewind}" placeholder:"D" help:"Refuse shots from frames older than this (${default})."`
+	MaxInputDelay *time.Duration `placeholder:"D" help:"The most input delay that a client gets, up to 1s (the rewind limit); 0s for none."`
 }
 
 func (f *matchFlags) Apply(config *transport.ServerConfig) error {
@@ -79,6 +80,12 @@ func (f *matchFlags) Apply(config *transport.ServerConfig) error {
 		return errors.New("--tick-rate, --snapshot-every and --max-rewind must be more than zero")
 	}
 	config.Match.TickRate, config.Match.SnapshotEvery, config.Match.MaxRewind = f.TickRate, f.SnapshotEvery, f.MaxRewind
+	if delay := f.MaxInputDelay; delay != nil {
+		if *delay < 0 || *delay > time.Second {
+			return errors.New("--max-input-delay must be from 0s to 1s")
+		}
+		config.Match.MaxInputDelay = cmp.Or(*delay, -1)
+	}
 	return nil
 }
 

@@ -58,6 +58,9 @@ func TestBotsHitWhatTheySeeOnALossyLink(t *testing.T) {
 	if stats.ClampedField != "" {
 		t.Errorf("%s left its declared range", stats.ClampedField)
 	}
+	if stats.RoundedField != "" {
+		t.Errorf("rounding %s changes its speed by %+.0f%%; declare a finer step", stats.RoundedField, 100*stats.RoundedBy)
+	}
 }
 
 // A correction on a link that loses nothing means that step uses something that the client does not have.

@@ -38,6 +38,8 @@ func counters(s *transport.Stats) []figure {
 		{"deferred_entities", "Entity updates that the budget put off.", s.DeferredEntities},
 		{"missed_inputs", "Ticks that a player ran on a repeated input.", s.MissedInputs},
 		{"late_inputs", "Inputs that arrived after their tick.", s.LateInputs},
+		{"dropped_presses", "Inputs whose presses came over a second late.", s.DroppedPresses},
+		{"rebuilt_muzzles", "Shots for which the client's prediction had to be run again.", s.RebuiltMuzzles},
 		{"stale_packets", "Packets that were overtaken or duplicated.", s.StalePackets},
 		{"bad_packets", "Packets that were malformed, oversized or out of place.", s.BadPackets},
 		{"clamped_values", "State fields that the game left outside their range.", s.ClampedValues},
@@ -56,6 +58,12 @@ func LogSummary(log *zap.Logger, s transport.Stats) {
 	var fields []zap.Field
 	for _, f := range counters(&s) {
 		fields = append(fields, zap.Int(f.name, f.value))
+	}
+	if s.ClampedField != "" {
+		fields = append(fields, zap.String("clamped_field", s.ClampedField))
+	}
+	if s.RoundedField != "" {
+		fields = append(fields, zap.String("rounded_field", s.RoundedField))
 	}
 	log.Info("summary", append(fields, zap.Reflect("rejections", s.Rejections), zap.Reflect("disconnects", s.Disconnects))...)
 }

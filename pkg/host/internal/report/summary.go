@@ -6,6 +6,8 @@ import (
 	"io"
 	"math"
 	"strings"
+
+	"github.com/hindsight/hindsight/pkg/lagcomp"
 )
 
 const (
@@ -72,7 +74,8 @@ func (s *Summary) add(f *fields) (sh shot, isNew bool, err error) {
 			}
 		}
 	case "verdict":
-		if sh, err = f.decodeShot(true); err == nil {
+		// A client that lost its connection knows nothing of the shot, and the server's log may have its verdict.
+		if sh, err = f.decodeShot(true); err == nil && sh.Reason != string(lagcomp.ConnectionLost) {
 			isNew = s.ledger.told(&sh)
 			if isNew && s.ListShots && sh.Verdict != launched {
 				s.list.offer(&sh, f, false)

@@ -3,6 +3,8 @@ package report
 import (
 	"encoding/json"
 	"fmt"
+	"os"
+	"regexp"
 	"strings"
 	"testing"
 	"unicode"
@@ -156,6 +158,29 @@ func TestALaunchIsAnsweredButIsNotAShot(t *testing.T) {
 		s := summarise(t, &Summary{ListShots: true}, logs...)
 		if listed, _ := s.list.contents(); s.Shots != 0 || s.serverShots != 0 || s.ledger.unanswered != 0 || len(listed) != 0 {
 			t.Errorf("%q gave %d shots, %d judged, %d unanswered and %d listed", logs, s.Shots, s.serverShots, s.ledger.unanswered, len(listed))
+		}
+	}
+}
+
+func TestALostConnectionIsNoVerdict(t *testing.T) {
+	lost := clientLines("perfect-10", 1, refused, "connection_lost")
+	if s := summarise(t, new(Summary), lost); s.Shots != 0 || s.ledger.unanswered != 1 {
+		t.Errorf("alone it gave %+v and %d unanswered", s.total(), s.ledger.unanswered)
+	}
+	if s := summarise(t, new(Summary), lost, serverLog); s.Hits != 3 || s.Shots != 5 || s.ledger.unanswered != 0 {
+		t.Errorf("before the server's log it gave %+v and %d unanswered", s.total(), s.ledger.unanswered)
+	}
+}
+
+func TestEveryReasonThatIsCountedIsExplained(t *testing.T) {
+	source, err := os.ReadFile("../../../lagcomp/verdict.go")
+	reasons := regexp.MustCompile(`Reason = "(\w+)"`).FindAllStringSubmatch(string(source), -1)
+	if err != nil || len(reasons) == 0 {
+		t.Fatal("no reasons were found:", err)
+	}
+	for _, reason := range reasons {
+		if name := reason[1]; meanings[name] == "" && name != "spawned" && name != "connection_lost" {
+			t.Errorf("%s needs a line in why.go", name)
 		}
 	}
 }

@@ -26,6 +26,7 @@ var meanings = map[string]string{
 	"muzzle_blocked":   "the muzzle was through a wall",
 	"shooter_dead":     "the shooter was dead, or had respawned",
 	"weapon_not_ready": "the weapon was not ready",
+	"game_failed":      "the game's code panicked on it",
 	"shooter_left":     "the shooter had left",
 }
 
