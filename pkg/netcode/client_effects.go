@@ -58,6 +58,7 @@ type effects[S any] struct {
 	sent, foreseen []candidate[S]
 	base, doubt    wire.Tick // the prediction's table; what was foreseen after doubt is in question
 	replayed       bool
+	avatars        [3]int32 // the latest first
 
 	waiting []timedEffect[S]
 	frame   []S
@@ -122,6 +123,25 @@ func (e *effects[S]) beginReplay(base wire.Tick) {
 	}
 }
 
+// control says which entity is the avatar. A press that was predicted for one can act on the next, so
+// they count as one source.
+func (e *effects[S]) control(id wire.ID) {
+	if source := delta.ShortID(id); source != e.avatars[0] {
+		e.avatars = [...]int32{source, e.avatars[0], e.avatars[1]}
+		for i := range e.played {
+			e.credit(&e.played[i].occurrence)
+		}
+		e.sort()
+	}
+}
+
+func (e *effects[S]) credit(o *occurrence) {
+	const player = -1
+	if o.source != 0 && slices.Contains(e.avatars[:], o.source) {
+		o.source = player
+	}
+}
+
 // doubtAfter says that the prediction was wrong from a tick on.
 func (e *effects[S]) doubtAfter(tick wire.Tick) { e.doubt = min(e.doubt, tick) }
 
@@ -142,19 +162,17 @@ func (e *effects[S]) due(at wire.Instant) []S {
 
 // reconcile pairs the candidates with what has been played, the surest pairs first, and queues the rest.
 func (e *effects[S]) reconcile() {
-	e.pair(func(c *candidate[S], p *playing) bool { return p.tick == c.tick && p.whole == c.whole }, 0)
-	e.pair(func(c *candidate[S], p *playing) bool { return p.tick == c.tick }, 0)
+	for _, candidates := range [...][]candidate[S]{e.sent, e.foreseen} {
+		for i := range candidates {
+			e.credit(&candidates[i].occurrence)
+		}
+	}
+	e.pairExactly()
 	for i := range e.played {
 		p := &e.played[i]
 		p.doubted = !p.confirmed && !p.foreseen && (p.doubted || e.replayed && p.tick > e.doubt)
 	}
-	e.pair(func(c *candidate[S], p *playing) bool {
-		if c.table != 0 {
-			return p.doubted || p.tick <= c.table
-		}
-		return p.doubted || p.confirmed && p.tick > e.base
-	}, e.drift)
-
+	e.pair(e.sent, e.drift, func(c *candidate[S], p *playing) bool { return p.doubted || p.tick <= c.table })
 	for i := range e.sent {
 		// With input delay the server's can come before the prediction has got there.
 		if c := &e.sent[i]; e.queue(c, c.tick.Instant()) && c.source != 0 && c.tick > e.base {
@@ -163,7 +181,8 @@ func (e *effects[S]) reconcile() {
 	}
 	e.sent = e.sent[:0]
 	e.sort()
-	e.pair(func(c *candidate[S], p *playing) bool { return p.tick == c.tick }, 0)
+	e.pairExactly()
+	e.pair(e.foreseen, e.drift, func(_ *candidate[S], p *playing) bool { return p.doubted || p.confirmed && p.tick > e.base })
 	for i := range e.foreseen {
 		if c := &e.foreseen[i]; e.queue(c, -1<<62) {
 			e.played = append(e.played, playing{occurrence: c.occurrence, foreseen: true})
@@ -181,18 +200,25 @@ func (e *effects[S]) sort() {
 	slices.SortFunc(e.played, func(a, b playing) int { return cmp.Or(a.compareKind(&b.occurrence), cmp.Compare(a.tick, b.tick)) })
 }
 
-// pair gives each unmatched candidate the nearest free playing within so many ticks that fits it.
-func (e *effects[S]) pair(fits func(*candidate[S], *playing) bool, within wire.Tick) {
+func (e *effects[S]) pairExactly() {
 	for _, candidates := range [...][]candidate[S]{e.sent, e.foreseen} {
-		for i := range candidates {
-			c := &candidates[i]
-			if c.matched {
-				continue
+		e.pair(candidates, 0, func(c *candidate[S], p *playing) bool { return p.whole == c.whole })
+		e.pair(candidates, 0, func(*candidate[S], *playing) bool { return true })
+	}
+}
+
+// pair gives each unmatched candidate the nearest free playing within so many ticks that fits it.
+func (e *effects[S]) pair(candidates []candidate[S], within wire.Tick, fits func(*candidate[S], *playing) bool) {
+	for i := range candidates {
+		c := &candidates[i]
+		if c.matched {
+			continue
+		}
+		if p := e.nearest(c, fits, within); p != nil {
+			if c.matched, p.doubted = true, false; !p.confirmed {
+				p.shift = c.tick - p.tick
 			}
-			if p := e.nearest(c, fits, within); p != nil {
-				c.matched, p.doubted, p.shift = true, false, c.tick-p.tick
-				p.confirmed, p.foreseen = p.confirmed || c.table != 0, p.foreseen || c.table == 0
-			}
+			p.confirmed, p.foreseen = p.confirmed || c.table != 0, p.foreseen || c.table == 0
 		}
 	}
 }

@@ -87,13 +87,15 @@ func (p *predictor[S, I]) rebase(base, newest *delta.Table) {
 		g.unconfirmed = slices.ContainsFunc(p.launches, func(l launched) bool { return l.id == g.id })
 	}
 	p.cancel(func(l launched) bool { return base.Find(l.id, new(int)) != nil })
+	self := p.self
 	p.load(base, newest)
 	if p.self != nil {
+		p.effects.control(p.self.id)
 		p.monitor.confirmed(p.self.id, p.self.from, p.self.since, p.self.after)
 	}
 	p.effects.beginReplay(base.Tick)
 	p.simulate()
-	if p.monitor.endReplay() {
+	if p.monitor.endReplay() || p.self != self {
 		p.effects.doubtAfter(p.baseTick)
 	}
 

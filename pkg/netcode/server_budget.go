@@ -64,8 +64,8 @@ func (r *replicator[S, I]) fit(p *player, header *wire.Snapshot, table *delta.Ta
 		switch {
 		case t == nil:
 		case !r.updates[i].Skip:
-			t.priority, t.offered = 0, true
-		case !t.offered && t.row >= 0 && r.entities[t.row].effect:
+			t.priority, t.offeredAt = 0, header.Tick
+		case t.row >= 0 && r.entities[t.row].effect:
 			r.entities[t.row].owedAt = header.Tick
 		}
 	}
@@ -95,7 +95,7 @@ func (r *replicator[S, I]) rank(p *player, totalBits int) int {
 			switch {
 			case e.Global:
 				weight = 1
-			case e.effect && t.offered:
+			case e.effect && t.offeredAt != 0:
 				weight /= effectWeight
 			case e.effect:
 				weight *= effectWeight
@@ -104,7 +104,7 @@ func (r *replicator[S, I]) rank(p *player, totalBits int) int {
 			switch rank = t.priority; {
 			case e.owner == p.ID && (e.driver == p || u.Base == nil):
 				rank = own
-			case !e.effect && (t.gone != 0 || u.Base == nil && t.offered):
+			case !e.effect && (t.gone != 0 || u.Base == nil && t.offeredAt != 0):
 				// Spawns and despawns repeat until they are acknowledged.
 				rank += urgent
 			}

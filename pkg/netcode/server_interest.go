@@ -18,7 +18,7 @@ type track struct {
 	born, gone wire.Tick // when it came into and went out of their view
 	row        int32     // its place in the present tick's table; -1 once it is out of view
 	priority   float32
-	offered    bool // its spawn has been sent at least once
+	offeredAt  wire.Tick // the last snapshot that had it, or 0
 }
 
 // subject is an entity of the present tick, in the few bytes that every player's snapshot reads of it.
@@ -108,7 +108,7 @@ func (r *replicator[S, I]) retrack(p *player, base *delta.Table) {
 		if t := &tracks[i]; t.row < 0 || t.gone != 0 {
 			t.gone = cmp.Or(t.gone, tick)
 			// The track is done once the client has acknowledged its end, or has nothing to end.
-			if known := base.Find(t.id, &hint); known != nil && known.Gone != 0 || known == nil && t.row < 0 {
+			if known := base.Find(t.id, &hint); known != nil && known.Gone != 0 || known == nil && (t.row < 0 || r.endAcknowledged(p, t)) {
 				continue
 			}
 		}
@@ -118,6 +118,12 @@ func (r *replicator[S, I]) retrack(p *player, base *delta.Table) {
 		kept++
 	}
 	p.tracks, r.fresh = mergeTracks(tracks[:kept], fresh), fresh
+}
+
+// endAcknowledged reports whether the client has a snapshot that ended a track, though not as its baseline.
+func (r *replicator[S, I]) endAcknowledged(p *player, t *track) bool {
+	age := int(p.ack.Newest-t.offeredAt) / r.terms.SnapshotEvery
+	return t.offeredAt >= t.gone && age <= r.terms.Window() && p.ack.Has(age)
 }
 
 // enter returns the track of an entity that the player lacks, if it is to come into their view.

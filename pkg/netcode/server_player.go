@@ -33,11 +33,12 @@ type link struct {
 	inputs     inputQueue
 	inputDelay wire.Tick
 
-	witness    *witness.Witness
-	queued     int        // shots that wait to be judged
-	dismissed  bool       // no more are taken
-	launches   []launched // that the client may still be predicting by itself
-	rebuildsAt wire.Instant
+	witness   *witness.Witness
+	queued    int          // shots that wait to be judged
+	dismissed bool         // no more are taken
+	launches  []launched   // that the client may still be predicting by itself
+	jumps     []jump       // see understudy
+	replaysAt wire.Instant // when its allowance of replays is whole again
 
 	sent            *delta.Ring
 	ack             wire.Held

@@ -57,7 +57,17 @@ func (s *stage[S, I]) set(c *claim) bool {
 	}
 	s.seen.AddPredicted(s.history)
 	if avatar := avatarRow(s.rules.layout, c.player.sent.Get(c.View.Held.Newest), c.player.ID); avatar != nil {
-		if s.shooter, s.self = avatar.ID, s.seen.Index(avatar.ID); s.self >= 0 {
+		s.shooter, s.self = avatar.ID, s.seen.Index(avatar.ID)
+		// With input delay, a client takes over a new avatar before its own timeline gets there.
+		if e := s.world.find(avatar.ID); e != nil && e.drivenAt > c.View.Own.Floor() && e.drivenAt <= c.View.Held.Newest {
+			if s.self >= 0 {
+				s.seen.Bodies = slices.Delete(s.seen.Bodies, s.self, s.self+1)
+			}
+			if s.self = -1; s.seen.AddTrue(s.history, avatar.ID, e.drivenAt.Instant()) {
+				s.self = s.seen.Len() - 1
+			}
+		}
+		if s.self >= 0 {
 			s.seen.State(s.self, &s.state)
 		}
 	}

@@ -10,10 +10,9 @@ import (
 )
 
 const (
-	// Corrections are followed back until this little of them is left on screen, in strides of
-	// correctionStride at least.
-	faintCorrection  = 1.0 / 128
-	correctionStride = 40 * time.Millisecond
+	// Corrections are followed back until this little of them is left on screen.
+	faintCorrection = 1.0 / 128
+	fitRounds       = 16
 
 	// A player may have one replay for each replayCost, and replayBurst of them at once.
 	replayCost  = time.Millisecond
@@ -30,8 +29,13 @@ type understudy[S, I any] struct {
 	// fit the rewind limit, and the input margin.
 	horizon wire.Instant
 
-	blended []float64
-	state   S
+	// For the shot in hand.
+	shooter  *player
+	newest   *delta.Table
+	present  wire.Tick
+	remnants []remnant
+	blended  []float64
+	state    S
 }
 
 func newUnderstudy[S, I any](rules *rules[S, I], terms *wire.Terms, world *World[S], stats *ServerStats) *understudy[S, I] {
@@ -42,51 +46,90 @@ func newUnderstudy[S, I any](rules *rules[S, I], terms *wire.Terms, world *World
 	}
 }
 
-// sample is the avatar's muzzle at one instant of a replay.
-type sample struct {
-	muzzle geom.Vec3
-	since  wire.Tick
+// jump is a correction as it appeared on a client's screen.
+type jump struct {
+	jumpKey
+	offset geom.Vec3 // of the muzzle, from the new prediction back to the old
+}
+
+type jumpKey struct {
+	avatar   wire.ID
+	from, to wire.Tick // the tables that the old prediction and the new rest on
+	at       wire.Instant
+}
+
+// remnant is what may be left of a jump on screen.
+type remnant struct {
+	offset      geom.Vec3
+	most, share float64
 }
 
 // anyMuzzle reports whether accept takes one of the places where the claim's client can have drawn its
-// muzzle. The first is the prediction itself. Each later one adds as much of an earlier correction as
-// brings it nearer the claimed origin and can still have been on screen.
+// muzzle. The first is the prediction itself. Each later one allows for one more of the corrections that
+// were still fading from the screen.
 func (u *understudy[S, I]) anyMuzzle(c *claim, present wire.Tick, accept func(geom.Vec3) bool) bool {
-	p, view, period := c.player, &c.View, u.terms.Period
+	p, view := c.player, &c.View
 	u.knowledge = knowledge{p.ID, shelf{p.sent, u.terms, &view.Held}, &p.inputs.ticks, p.launches}
+	u.shooter, u.newest, u.present, u.remnants = p, p.sent.Get(view.Held.Newest), present, u.remnants[:0]
 	u.stats.RebuiltMuzzles++
 
-	var drawn geom.Vec3
-	var newer sample // the prediction that replaced this one, as it did so
-	newest, base := p.sent.Get(view.Held.Newest), u.tables.upTo(min(view.Held.Newest, view.Own.Floor()))
-	for until, first := view.Own, true; base != nil && until-base.Tick.Instant() <= u.horizon; first = false {
-		weight := math.Exp2(-float64(period.Duration(view.Own-until)) / float64(correctionHalfLife))
-		if weight < faintCorrection || !u.afford(p, present) {
-			return false
-		}
-		from := u.adoptedAt(p, base, until)
-		u.load(base, newest)
-		early, _ := u.sampleAt(from)
-		late, ok := u.sampleAt(until)
-		switch {
-		case !ok, !first && late.since != newer.since:
-			return false
-		case first:
-			drawn = late.muzzle
-		default:
-			if jump := late.muzzle.Sub(newer.muzzle); jump.Len() > 0 {
-				drawn = drawn.Add(jump.Scale(min(max(c.Origin.Sub(drawn).Dot(jump)/jump.Dot(jump), 0), weight)))
-			}
-		}
-		if accept(drawn) {
-			return true
-		}
-		if early.since != late.since {
-			return false // nothing is smoothed across a teleport
-		}
-		newer, until, base = early, from, u.tables.upTo(base.Tick-period.Instant(correctionStride).Ceil())
+	base := u.tables.upTo(min(view.Held.Newest, view.Own.Floor()))
+	drawn, _, ok := u.replay(base, view.Own)
+	if !ok {
+		return false
 	}
-	return false
+	avatar, at := u.self.id, view.Own
+	for changed := true; !changed || !accept(drawn); {
+		at = u.adoptedAt(p, base, at)
+		most := math.Exp2(-float64(u.terms.Period.Duration(view.Own-at)) / float64(correctionHalfLife))
+		older := u.tables.upTo(base.Tick - 1)
+		if most < faintCorrection || older == nil {
+			return false
+		}
+		offset, ok := u.jump(jumpKey{avatar, older.Tick, base.Tick, at})
+		if !ok {
+			return false
+		}
+		if base, changed = older, offset.Len() > 0; changed {
+			u.remnants = append(u.remnants, remnant{offset: offset, most: most})
+			drawn = u.fit(drawn, c.Origin)
+		}
+	}
+	return true
+}
+
+// fit moves drawn as near to the origin as the remnants allow, trying each in turn until they agree.
+func (u *understudy[S, I]) fit(drawn, origin geom.Vec3) geom.Vec3 {
+	for range fitRounds {
+		for i := range u.remnants {
+			r := &u.remnants[i]
+			share := min(max(r.share+origin.Sub(drawn).Dot(r.offset)/r.offset.Dot(r.offset), 0), r.most)
+			drawn, r.share = drawn.Add(r.offset.Scale(share-r.share)), share
+		}
+	}
+	return drawn
+}
+
+// jump returns a correction's offset. It is kept, since a held trigger asks for it again with each round.
+func (u *understudy[S, I]) jump(key jumpKey) (geom.Vec3, bool) {
+	p := u.shooter
+	if p.jumps == nil {
+		p.jumps = make([]jump, u.terms.Window())
+	}
+	kept := &p.jumps[int(key.to/u.tables.every())%len(p.jumps)]
+	if kept.jumpKey == key {
+		return kept.offset, true
+	}
+	old, oldSince, oldOK := u.replay(u.tables.get(key.from), key.at)
+	now, since, ok := u.replay(u.tables.get(key.to), key.at)
+	if !ok || !oldOK {
+		return geom.Vec3{}, false
+	}
+	// Nothing is smoothed across a teleport.
+	if *kept = (jump{jumpKey: key}); since == oldSince {
+		kept.offset = old.Sub(now)
+	}
+	return kept.offset, true
 }
 
 // adoptedAt returns the latest instant at which the client can have begun to predict from a table.
@@ -97,23 +140,20 @@ func (u *understudy[S, I]) adoptedAt(p *player, table *delta.Table, latest wire.
 	return latest
 }
 
-func (u *understudy[S, I]) afford(p *player, present wire.Tick) bool {
-	cost := u.terms.Period.Instant(replayCost)
-	if p.rebuildsAt-present.Instant() > replayBurst*cost {
-		return false
+// replay returns the avatar's muzzle at an instant, as predicted from a table. It fails for a table beyond
+// the horizon, and for a player who has had their share of the server's time.
+func (u *understudy[S, I]) replay(base *delta.Table, at wire.Instant) (muzzle geom.Vec3, since wire.Tick, ok bool) {
+	p, now, cost := u.shooter, u.present.Instant(), u.terms.Period.Instant(replayCost)
+	if base == nil || at-base.Tick.Instant() > u.horizon || p.replaysAt-now > replayBurst*cost {
+		return muzzle, 0, false
 	}
-	p.rebuildsAt = max(p.rebuildsAt, present.Instant()) + cost
-	return true
-}
-
-// sampleAt replays up to an instant.
-func (u *understudy[S, I]) sampleAt(at wire.Instant) (sample, bool) {
+	p.replaysAt = max(p.replaysAt, now) + cost
+	if u.load(base, u.newest); u.self == nil {
+		return muzzle, 0, false
+	}
 	for u.step(at.Floor() + 1) { //nolint:revive // the condition does the work
-	}
-	if u.self == nil {
-		return sample{}, false
 	}
 	u.blend(u.self, at, u.blended)
 	u.rules.state.UnpackBlended(&u.state, u.blended)
-	return sample{u.rules.muzzle(&u.state, u.rules.layout.BlendedPosition(u.blended)), u.self.sinceBefore}, true
+	return u.rules.muzzle(&u.state, u.rules.layout.BlendedPosition(u.blended)), u.self.sinceBefore, true
 }

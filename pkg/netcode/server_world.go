@@ -8,6 +8,9 @@ import (
 	"github.com/hindsight/hindsight/pkg/wire"
 )
 
+// effectPatience is for how many seconds an effect waits for room in a snapshot.
+const effectPatience = 5
+
 // step runs one tick of the game.
 func (s *Server[S, I]) step() {
 	for _, p := range s.players {
@@ -33,7 +36,7 @@ func (s *Server[S, I]) step() {
 }
 
 // record quantises the world and writes it into the history. A despawned entity stays for a while,
-// so that its end can be repeated until it is acknowledged; an effect longer, if it has yet to be sent.
+// so that its end can be repeated until it is acknowledged; an effect longer, if it has yet to fit.
 func (s *Server[S, I]) record(afterShots bool) {
 	tick, layout := s.world.tick, s.rules.layout
 	second := wire.Tick(s.terms.Window() * s.terms.SnapshotEvery)
@@ -42,14 +45,17 @@ func (s *Server[S, I]) record(afterShots bool) {
 	s.replicator.begin(truth)
 	for n := range s.world.lists {
 		s.world.lists[n] = slices.DeleteFunc(s.world.lists[n], func(e *Entity[S]) bool {
-			forget := e.gone != 0 && e.gone <= tick-second && (e.owedAt <= tick-second/2 || e.gone <= tick-2*second)
+			forget := e.gone != 0 && e.gone <= tick-second && (e.owedAt <= tick-second/2 || e.gone <= tick-effectPatience*second)
 			if forget && e.effect {
 				s.idleEffects = append(s.idleEffects, e)
 			}
 			return forget
 		})
 		for _, e := range s.world.lists[n] {
-			if e.wasAvatar {
+			if e.drivenAt < 0 {
+				e.drivenAt = tick
+			}
+			if e.drivenAt != 0 {
 				s.noteDeath(e, afterShots)
 			}
 			if e.born == 0 {
@@ -137,7 +143,7 @@ func (s *Server[S, I]) control(id wire.PlayerID, e *Entity[S]) {
 		if e.driver != nil {
 			e.driver.avatar = 0
 		}
-		p.avatar, e.owner, e.driver, e.wasAvatar = e.id, id, p, true
+		p.avatar, e.owner, e.driver, e.drivenAt = e.id, id, p, -1
 	}
 }
 

@@ -29,7 +29,8 @@ type Entity[S any] struct {
 	driver            *player // the player whose avatar it is
 	born, since, gone wire.Tick
 	removed, cut      bool
-	wasAvatar, dead   bool
+	drivenAt          wire.Tick // the first tick with its latest driver; negative until that is recorded
+	dead              bool
 	diedAt            wire.Tick
 	effect            bool
 	owedAt            wire.Tick // when a snapshot last had no room for the effect
