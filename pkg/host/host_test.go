@@ -93,30 +93,6 @@ func TestFlagsGoOverAGamesDefaultsAndLeaveTheRest(t *testing.T) {
 	}
 }
 
-func signedWithNewKey(t *testing.T, player string) (keyFile, signed string) {
-	keyFile = filepath.Join(t.TempDir(), "key")
-	if err := os.WriteFile(keyFile, []byte(token.NewKey()), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	keys, _ := token.LoadKeys(keyFile)
-	signed, err := keys.Sign(token.Claims{Player: player, Room: "main", Expires: time.Now().Add(time.Hour)})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return keyFile, signed
-}
-
-func TestAGamesAdmitIsAskedAfterTheToken(t *testing.T) {
-	keyFile, signed := signedWithNewKey(t, "ada")
-	banning := transport.ServerConfig{Admit: func(_ context.Context, r *transport.Request) error { return errors.New(r.Name + " is banned") }}
-	admit := configOf(t, banning, "--token-key="+keyFile).config.Admit
-	for presented, want := range map[string]string{"": "needs a join token", signed: "ada is banned"} {
-		if err := admit(t.Context(), &transport.Request{Name: "eve", Token: presented}); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("got %v, want %s", err, want)
-		}
-	}
-}
-
 type takenFlag struct{ Listen string }
 
 func (*takenFlag) Apply(*transport.ServerConfig) error { return nil }
@@ -210,6 +186,23 @@ func TestThePartsWorkWithoutFlagsAndKeepTheGamesHooks(t *testing.T) {
 	page, _ := io.ReadAll(response.Body)
 	if !regexp.MustCompile(`(?s)\ngame_shots_total [1-9].*\nhindsight_shots_total\{`).Match(page) {
 		t.Errorf("the metrics are:\n%s", page)
+	}
+}
+
+func TestAGamesAdmitIsAskedAfterTheToken(t *testing.T) {
+	keys, _ := token.ReadKeys(strings.NewReader(token.NewKey()))
+	signed, err := keys.Sign(token.Claims{Player: "ada", Room: "main", Expires: time.Now().Add(time.Hour)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	ban := func(_ context.Context, r *transport.Request) error { return errors.New(r.Name + " is banned") }
+	session, _ := serve(t, Server[point, bool]{Tokens: keys.Admit(""), Config: transport.ServerConfig{Admit: ban}})
+	for presented, want := range map[string]string{"": "needs a join token", signed: "ada is banned"} {
+		session.Config.Play.Token, session.Duration = presented, time.Millisecond
+		err := Squad[point, bool]{Game: newGame, Bot: gunner, Session: session}.Run(t.Context())
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
 	}
 }
 

@@ -47,7 +47,7 @@ func (c *serveCommand[S, I]) Run(ctx context.Context) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	return Server[S, I]{
-		Game: c.program.Game, Config: config, Log: log,
+		Game: c.program.Game, Config: config, Log: log, Tokens: c.Access.tokens,
 		HTTP: c.Operation.HTTP, Pprof: c.Operation.Pprof, Metrics: c.program.Metrics, AgonesIdle: c.Operation.AgonesIdle,
 		Listening: func(addr net.Addr, fingerprint string) string {
 			if c.Operation.Duration > 0 {

@@ -2,7 +2,6 @@ package host
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"strconv"
@@ -40,6 +39,8 @@ type accessFlags struct {
 	// A pointer, so that an empty value is an error and not an open server.
 	TokenKey      *string `placeholder:"FILE" help:"Admit only clients with a join token signed by a key in this file; see hindsight token."`
 	TokenAudience string  `placeholder:"NAME" help:"Admit only tokens that were made for this name."`
+
+	tokens admission // set by Apply
 }
 
 func (f *accessFlags) Apply(config *transport.ServerConfig) error {
@@ -57,13 +58,7 @@ func (f *accessFlags) Apply(config *transport.ServerConfig) error {
 	if err != nil {
 		return fmt.Errorf("--token-key: %w", err)
 	}
-	byToken, byGame := keys.Admit(f.TokenAudience), config.Admit
-	config.Admit = func(ctx context.Context, request *transport.Request) error {
-		if err := byToken(ctx, request); err != nil || byGame == nil {
-			return err
-		}
-		return byGame(ctx, request)
-	}
+	f.tokens = keys.Admit(f.TokenAudience)
 	return nil
 }
 

@@ -27,6 +27,8 @@ type Server[S, I any] struct {
 	Game   func(room string) netcode.Game[S, I]
 	Config transport.ServerConfig // but for its Log
 	Log    *eventlog.Log
+	// Tokens checks join tokens, before Config.Admit is asked. Package token makes such a function.
+	Tokens func(context.Context, *transport.Request) error
 
 	HTTP    string // a TCP address for /metrics, /healthz and /readyz
 	Pprof   bool   // serves /debug/pprof/ there too
@@ -64,7 +66,7 @@ func (s Server[S, I]) Run(ctx context.Context) error {
 		}
 		defer probes.Close()
 	}
-	s.Config.Log, s.Config.Observer = s.Log.Logger, monitor.Observer
+	s.Config.Log, s.Config.Observer, s.Config.Admit = s.Log.Logger, monitor.Observer, inTurn(s.Tokens, s.Config.Admit)
 	if server, err = transport.Listen(s.Game, s.Config); err != nil {
 		return err
 	}
@@ -75,7 +77,7 @@ func (s Server[S, I]) Run(ctx context.Context) error {
 	if s.Listening != nil {
 		fields = append(fields, zap.String("join", s.Listening(server.Addr(), server.Fingerprint())))
 	}
-	fields = append(fields, zap.Bool("tokens", s.Config.Admit != nil))
+	fields = append(fields, zap.Bool("tokens", s.Tokens != nil))
 	if probes != nil {
 		defer ops.Serve(probes, monitor.Handler(ctx, s.Pprof))()
 		fields = append(fields, zap.Stringer("http", probes.Addr()))
@@ -93,6 +95,21 @@ func (s Server[S, I]) Run(ctx context.Context) error {
 	leaveFleet()
 	ops.LogSummary(s.Log.Logger, server.Stats())
 	return err
+}
+
+type admission = func(context.Context, *transport.Request) error
+
+// inTurn admits those whom both admit. Either may be nil.
+func inTurn(first, second admission) admission {
+	if first == nil {
+		return second
+	}
+	return func(ctx context.Context, request *transport.Request) error {
+		if err := first(ctx, request); err != nil || second == nil {
+			return err
+		}
+		return second(ctx, request)
+	}
 }
 
 // listenHTTP tells a mistyped address from a busy one.
