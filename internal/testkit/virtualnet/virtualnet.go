@@ -4,7 +4,6 @@ package virtualnet
 
 import (
 	"bytes"
-	"math"
 	"net"
 	"net/netip"
 	"sync"
@@ -26,8 +25,7 @@ type Network struct {
 type Socket struct {
 	*simnet.SimConn
 	network *Network
-	epoch   time.Time
-	out, in *netsim.Link[struct{}]
+	out, in *lane
 	largest int
 	filter  func(packet []byte, outgoing bool) bool
 }
@@ -35,14 +33,22 @@ type Socket struct {
 // Listen opens a socket at IP:PORT, in place of any that was there.
 func (n *Network) Listen(address string, profile netsim.Profile) *Socket {
 	addr := net.UDPAddrFromAddrPort(netip.MustParseAddrPort(address))
-	s := &Socket{network: n, epoch: time.Now(), SimConn: simnet.NewSimConn(addr, (*router)(n))}
+	s := &Socket{network: n, SimConn: simnet.NewSimConn(addr, (*router)(n))}
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	if n.sockets == nil {
 		n.sockets = map[string]*Socket{}
 	}
 	n.seed += 2
-	s.out, s.in = netsim.NewLink[struct{}](profile, n.seed), netsim.NewLink[struct{}](profile, n.seed+1)
+	s.out = newLane(&n.mu, profile, n.seed, func(packet simnet.Packet) {
+		if to := n.sockets[packet.To.String()]; to != nil {
+			to.offer(to.in, packet)
+		}
+	})
+	s.in = newLane(&n.mu, profile, n.seed+1, func(packet simnet.Packet) {
+		packet.Data = bytes.Clone(packet.Data) // a link may deliver it twice
+		s.RecvPacket(packet)
+	})
 	n.sockets[addr.String()] = s
 	return s
 }
@@ -51,8 +57,8 @@ func (n *Network) Listen(address string, profile netsim.Profile) *Socket {
 func (s *Socket) SetProfile(profile netsim.Profile) {
 	s.network.mu.Lock()
 	defer s.network.mu.Unlock()
-	s.out.SetProfile(profile)
-	s.in.SetProfile(profile)
+	s.out.link.SetProfile(profile)
+	s.in.link.SetProfile(profile)
 }
 
 // SetFilter drops the packets for which keep is false. With nil all are kept.
@@ -66,23 +72,29 @@ func (s *Socket) SetFilter(keep func(packet []byte, outgoing bool) bool) {
 func (s *Socket) Links() (out, in netsim.LinkStats, largest int) {
 	s.network.mu.Lock()
 	defer s.network.mu.Unlock()
-	return s.out.Stats(), s.in.Stats(), s.largest
+	return s.out.link.Stats(), s.in.link.Stats(), s.largest
 }
 
-// cross returns the delay of each copy of a packet that gets through a link.
-func (s *Socket) cross(link *netsim.Link[struct{}], packet []byte) (delays []time.Duration) {
-	s.largest = max(s.largest, len(packet))
-	if s.filter != nil && !s.filter(packet, link == s.out) {
-		return nil
-	}
-	now := time.Since(s.epoch)
-	link.Send(now, len(packet), struct{}{})
-	for {
-		_, at, ok := link.Receive(math.MaxInt64)
-		if !ok {
-			return delays
-		}
-		delays = append(delays, at-now)
+// Stall holds all that is sent either way for a while, and then sends it on.
+func (s *Socket) Stall(d time.Duration) {
+	s.network.mu.Lock()
+	defer s.network.mu.Unlock()
+	s.out.stall(d)
+	s.in.stall(d)
+}
+
+// Transits returns how long each packet took to cross each link, of those delivered since the last call.
+func (s *Socket) Transits() (out, in []time.Duration) {
+	s.network.mu.Lock()
+	defer s.network.mu.Unlock()
+	out, in, s.out.transits, s.in.transits = s.out.transits, s.in.transits, nil, nil
+	return out, in
+}
+
+func (s *Socket) offer(l *lane, packet simnet.Packet) {
+	s.largest = max(s.largest, len(packet.Data))
+	if s.filter == nil || s.filter(packet.Data, l == s.out) {
+		l.send(packet)
 	}
 }
 
@@ -93,16 +105,8 @@ func (r *router) AddNode(net.Addr, simnet.PacketReceiver) {}
 func (r *router) SendPacket(packet simnet.Packet) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	from, to := r.sockets[packet.From.String()], r.sockets[packet.To.String()]
-	if to == nil {
-		return nil
-	}
-	for _, out := range from.cross(from.out, packet.Data) {
-		for _, in := range to.cross(to.in, packet.Data) {
-			duplicate := packet
-			duplicate.Data = bytes.Clone(packet.Data)
-			time.AfterFunc(out+in, func() { to.RecvPacket(duplicate) })
-		}
-	}
+	from := r.sockets[packet.From.String()]
+	packet.Data = bytes.Clone(packet.Data)
+	from.offer(from.out, packet)
 	return nil
 }
