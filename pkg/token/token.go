@@ -11,11 +11,10 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/golang-jwt/jwt/v5"
 
+	"github.com/hindsight/hindsight/pkg/transport"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
 
@@ -50,9 +49,8 @@ type payload struct {
 
 func (c Claims) validate() error {
 	for _, name := range [...]struct{ of, text string }{{"player", c.Player}, {"room", c.Room}} {
-		unprintable := !utf8.ValidString(name.text) || strings.ContainsFunc(name.text, func(r rune) bool { return !unicode.IsPrint(r) })
-		if name.text == "" || len(name.text) > wire.MaxName || unprintable {
-			return fmt.Errorf("the %s's name must be from 1 to %d bytes of printable text", name.of, wire.MaxName)
+		if transport.CheckName(name.text) != nil {
+			return fmt.Errorf("the %s's name must be from 1 to %d bytes of printable text, and not blank", name.of, wire.MaxName)
 		}
 	}
 	if c.Expires.IsZero() {

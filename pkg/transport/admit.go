@@ -10,9 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/quic-go/quic-go"
-
 	"github.com/hindsight/hindsight/pkg/netcode"
+	"github.com/hindsight/hindsight/pkg/transport/internal/session"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
 
@@ -22,6 +21,11 @@ type Request struct {
 	Addr              net.Addr
 	// Data is for [ServerConfig.Admit] to set, and becomes the [netcode.Player]'s.
 	Data string
+
+	// Pass and PassExpires are for [ServerConfig.Admit] to set, to make a token good for one player. Until
+	// it expires, the server refuses any newcomer with the same Pass but that player coming back.
+	Pass        string
+	PassExpires time.Time
 }
 
 // admitTime is well within how long a client waits for its welcome.
@@ -29,33 +33,14 @@ const admitTime = 5 * time.Second
 
 var errDraining = &rejection{Draining, "the server is stopping; join another, or try again later"}
 
-// beginHandshake is called for a connection's first packet.
-func (s *Server[S, I]) beginHandshake(ctx context.Context, client *quic.ClientInfo) (context.Context, error) {
-	t, refused := s.gate.enter(ctx, client.RemoteAddr)
-	if refused != nil {
-		s.rejected(client.RemoteAddr, refused)
-		return nil, refused
-	}
-	context.AfterFunc(ctx, func() {
-		if err := context.Cause(ctx); !t.claimed.Swap(true) && !errors.Is(err, quic.ErrTransportClosed) {
-			s.rejected(client.RemoteAddr, handshakeFailed(err))
-		}
-	})
-	return context.WithValue(ctx, ticketKey{}, t), nil
-}
-
-func handshakeFailed(err error) *rejection {
-	return &rejection{HandshakeFailed, "the handshake failed: " + err.Error()}
-}
-
 // serve sees one connection through, from its hello to its end.
-func (s *Server[S, I]) serve(ctx context.Context, conn *quic.Conn) {
-	t := conn.Context().Value(ticketKey{}).(*ticket)
+func (s *Server[S, I]) serve(ctx context.Context, conn session.Session) {
+	t := ticketIn(conn.Context())
 	if t.claimed.Swap(true) {
 		return // it has ended, and been logged
 	}
-	spare := context.AfterFunc(ctx, func() { closeConn(conn, Shutdown, stopping) })
-	g, refused := s.greet(conn, t.deadline)
+	spare := context.AfterFunc(ctx, func() { closeSession(conn, Shutdown, stopping) })
+	g, refused := s.greet(conn, t)
 	if refused == nil {
 		refused = s.place(ctx, g)
 	}
@@ -66,33 +51,37 @@ func (s *Server[S, I]) serve(ctx context.Context, conn *quic.Conn) {
 		if g != nil {
 			g.refuse(refused.told())
 		}
-		closeConn(conn, Rejected, refused.told())
+		closeSession(conn, Rejected, refused.told())
 		spare()
 		return
 	}
 	spare() // the room says goodbye from here on
-	t.release()
+	s.gate.release(t)
 	g.start()
 	g.workers.Wait()
 }
 
 // greet reads the hello. It returns a guest as soon as there is a stream to answer on.
-func (s *Server[S, I]) greet(conn *quic.Conn, deadline time.Time) (*guest, *rejection) {
+func (s *Server[S, I]) greet(conn session.Session, t *ticket) (*guest, *rejection) {
+	if refused := s.gate.prove(t); refused != nil {
+		return nil, refused
+	}
+	deadline := t.deadline
 	ctx, cancel := context.WithDeadline(conn.Context(), deadline)
 	defer cancel()
 	missing := func(err error) *rejection {
 		if time.Now().Before(deadline) {
-			return handshakeFailed(fmt.Errorf("it ended before the hello: %w", cmp.Or(context.Cause(conn.Context()), err)))
+			return handshakeFailed(fmt.Errorf("it ended before the hello: %w", cmp.Or(conn.Err(), err)))
 		}
 		return &rejection{NoHello, fmt.Sprintf("no hello came within %v", s.limits.HandshakeTimeout)}
 	}
-	control, err := conn.AcceptStream(ctx)
+	control, err := conn.AcceptControl(ctx)
 	if err != nil {
 		return nil, missing(err)
 	}
 	g := newGuest(newPeer(conn, control, newThrottle(s.limits)))
 	_ = control.SetReadDeadline(deadline)
-	packet, err := g.readFrame()
+	packet, err := g.in.control.next()
 	if errors.As(err, new(limitError)) {
 		return g, &rejection{BadHello, err.Error()}
 	} else if err != nil {
@@ -104,13 +93,16 @@ func (s *Server[S, I]) greet(conn *quic.Conn, deadline time.Time) (*guest, *reje
 	} else if err != nil {
 		return g, &rejection{BadHello, "hello: " + err.Error()}
 	}
+	if spoken := cmp.Or(g.hello.Version, wire.Version); spoken != conn.Protocol() {
+		return g, &rejection{OtherVersion, fmt.Sprintf("the hello speaks protocol version %d, and %d was agreed", spoken, conn.Protocol())}
+	}
 	return g, checkNames(g.hello.Name, g.hello.Room)
 }
 
 func checkNames(names ...string) *rejection {
 	for _, name := range names {
-		if len(name) > wire.MaxName || printable(name) != name {
-			return &rejection{BadHello, fmt.Sprintf("the names of players and rooms must be printable text of at most %d bytes", wire.MaxName)}
+		if name != "" && CheckName(name) != nil {
+			return &rejection{BadHello, fmt.Sprintf("the names of players and rooms must be printable text of at most %d bytes, and not blank", wire.MaxName)}
 		}
 	}
 	return nil
@@ -131,11 +123,11 @@ func (s *Server[S, I]) place(ctx context.Context, g *guest) *rejection {
 		}
 	}
 
-	request := Request{Name: g.hello.Name, Room: g.hello.Room, Token: g.hello.Token, Addr: g.conn.RemoteAddr()}
+	request := Request{Name: g.hello.Name, Room: g.hello.Room, Token: g.hello.Token, Addr: g.session.RemoteAddr()}
 	if s.draining.Load() {
 		return errDraining
 	}
-	if refused := s.admit(g.conn.Context(), &request); refused != nil {
+	if refused := s.admit(g.session.Context(), &request); refused != nil {
 		return refused
 	}
 	r, refused := s.reserve(ctx, g, &request)
@@ -143,7 +135,7 @@ func (s *Server[S, I]) place(ctx context.Context, g *guest) *rejection {
 		return refused
 	}
 	if refused = r.enter(g); refused != nil {
-		s.free(g.claim)
+		s.free(g.claim, g.refund)
 	}
 	return refused
 }
@@ -153,13 +145,21 @@ func (s *Server[S, I]) admit(ctx context.Context, request *Request) *rejection {
 	if s.config.Admit == nil {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, admitTime)
+	limited, cancel := context.WithTimeout(ctx, admitTime)
 	defer cancel()
-	token := request.Token
+	token, answer := request.Token, make(chan error, 1)
+	// A hook that never returns must not keep the server from stopping.
+	go func() {
+		if crash := guard(func() { answer <- s.config.Admit(limited, request) }); crash != nil {
+			s.logPanic(s.log, crash, token)
+			answer <- errors.New("the server failed while checking who may join")
+		}
+	}()
 	var err error
-	if crash := guard(func() { err = s.config.Admit(ctx, request) }); crash != nil {
-		s.logPanic(s.log, crash, token)
-		err = errors.New("the server failed while checking who may join")
+	select {
+	case err = <-answer:
+	case <-ctx.Done():
+		err = errors.New("the connection ended while the server was checking who may join")
 	}
 	if err != nil {
 		return &rejection{NotAdmitted, conceal(err.Error(), token)}
@@ -178,7 +178,7 @@ func conceal(text, token string) string {
 
 // reserve counts a new player against the limits, and returns the room that is to expect them.
 func (s *Server[S, I]) reserve(ctx context.Context, g *guest, request *Request) (*room[S, I], *rejection) {
-	from, name := origin(g.conn.RemoteAddr()), cmp.Or(request.Room, defaultRoom)
+	from, name := origin(g.session.RemoteAddr()), cmp.Or(request.Room, defaultRoom)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	named := len(s.rooms)
@@ -195,23 +195,35 @@ func (s *Server[S, I]) reserve(ctx context.Context, g *guest, request *Request) 
 	case s.rooms[name] == nil && name != defaultRoom && named+1 >= s.limits.Rooms:
 		return nil, &rejection{TooManyRooms, fmt.Sprintf("the server has its limit of %d rooms; join one of them", s.limits.Rooms)}
 	}
+	st := &seat{secret: rand.Text(), from: from}
+	if request.Pass != "" {
+		var refused *rejection
+		st.pass = idOfPass(request.Pass)
+		seated := func(secret string) bool { return s.secrets[secret] != nil }
+		if g.refund, refused = s.passes.use(st.pass, passUse{st.secret, request.PassExpires}, g.hello.Resume, seated); refused != nil {
+			return nil, refused
+		}
+	}
 	r := s.open(ctx, name)
 	r.expected++
 	// The number makes a name unique in the log, whatever was asked for.
 	s.joined++
 	tag := fmt.Sprintf("%s-%d", cmp.Or(request.Name, "player"), s.joined)
-	g.claim = &seat{Player: netcode.Player{Name: request.Name, Tag: tag, Data: request.Data}, secret: rand.Text(), from: from}
-	s.secrets[g.claim.secret] = r
+	st.Player = netcode.Player{Name: request.Name, Tag: tag, Data: request.Data}
+	g.claim, s.secrets[st.secret] = st, r
 	s.seatsFrom.add(from, 1)
 	return r, nil
 }
 
-// free undoes reserve.
-func (s *Server[S, I]) free(st *seat) {
+// free undoes reserve. What becomes of the seat's pass, if anything, is done under the same lock.
+func (s *Server[S, I]) free(st *seat, settlePass func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.secrets[st.secret] != nil {
 		delete(s.secrets, st.secret)
 		s.seatsFrom.add(st.from, -1)
+	}
+	if settlePass != nil {
+		settlePass()
 	}
 }

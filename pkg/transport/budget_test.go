@@ -13,15 +13,19 @@ import (
 	"github.com/hindsight/hindsight/pkg/wire"
 )
 
-// crowd adds 200 walkers who swerve about at 6 m/s, each on a floor of their own.
-func crowd(game *netcode.Game[walker, stride]) {
+// crowd adds walkers who swerve about at 6 m/s, each on a floor of their own.
+func crowd(count int) func(*netcode.Game[walker, stride]) {
+	return func(game *netcode.Game[walker, stride]) { addCrowd(game, count) }
+}
+
+func addCrowd(game *netcode.Game[walker, stride], count int) {
 	random, headings := rand.New(rand.NewPCG(1, 1)), map[wire.ID]float64{}
 	game.Hitboxes = func(s *walker, shapes []lagcomp.Shape) []lagcomp.Shape {
 		return append(shapes, lagcomp.Sphere("head", s.At, 0.1))
 	}
 	game.Start = func(w *netcode.World[walker]) {
-		for n := range 200 {
-			w.Spawn(walker{geom.Vec3{X: 10, Z: float64(n-100) / 4}})
+		for n := range count {
+			w.Spawn(walker{geom.Vec3{X: 10, Z: float64(n-count/2) / 4}})
 		}
 	}
 	game.Rules = func(w *netcode.World[walker]) {
@@ -38,8 +42,7 @@ func TestACrowdOnAnAwfulLinkIsThinnedAndNotQueued(t *testing.T) {
 	inLab(t, func(l *lab) {
 		var mu sync.Mutex
 		judged := map[uint32]netcode.ShotRecord{}
-		l.alter = crowd
-		opened := time.Now()
+		l.alter = crowd(200)
 		l.start(ServerConfig{Observer: Observer{Shot: func(_ string, r *netcode.ShotRecord) {
 			mu.Lock()
 			defer mu.Unlock()
@@ -54,10 +57,10 @@ func TestACrowdOnAnAwfulLinkIsThinnedAndNotQueued(t *testing.T) {
 		aimed := map[uint32]netcode.Drawn[walker]{}
 		for frame := range 8000 {
 			time.Sleep(frameTime)
-			for range len(p.link.datagrams) {
-				packet, s := <-p.link.datagrams, wire.Snapshot{}
-				if p.link.datagrams <- packet; new(wire.Decoder).Snapshot(packet.data, &s) == nil {
-					queued = append(queued, packet.at.Sub(opened)-time.Duration(s.Tick)*50*time.Millisecond-(awful.Delay-awful.Jitter))
+			for range len(p.link.in.datagrams) {
+				packet, s := <-p.link.in.datagrams, wire.Snapshot{}
+				if p.link.in.datagrams <- packet; new(wire.Decoder).Snapshot(packet.data, &s) == nil {
+					queued = append(queued, packet.at.Sub(l.opened)-time.Duration(s.Tick)*50*time.Millisecond-(awful.Delay-awful.Jitter))
 				}
 			}
 			if f, _ := p.Update(stride{}); frame%6 == 0 && len(f.Entities) > 200 {
@@ -97,11 +100,11 @@ func TestAcknowledgementsRideOnDatagrams(t *testing.T) {
 		l.start(ServerConfig{})
 		p := l.join(ClientConfig{})
 		l.play(5 * time.Second)
-		before := p.link.conn.ConnectionStats()
+		before := p.link.out.progress().path
 		l.play(10 * time.Second)
-		after := p.link.conn.ConnectionStats()
+		after := p.link.out.progress().path
 		// Alone they would make it 4: a snapshot, an input and an acknowledgement of each.
-		perTick := float64(after.PacketsSent-before.PacketsSent+after.PacketsReceived-before.PacketsReceived) / 200
+		perTick := float64(after.Sent.Packets-before.Sent.Packets+after.Received.Packets-before.Received.Packets) / 200
 		if perTick < 2 || perTick > 3.3 {
 			l.Errorf("%.2f packets a tick", perTick)
 		}

@@ -2,36 +2,17 @@ package transport
 
 import (
 	"context"
-	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"net"
 	"net/netip"
-	"slices"
 	"strconv"
 	"strings"
-	"sync"
-	"time"
 
-	"github.com/quic-go/quic-go"
+	"github.com/hindsight/hindsight/pkg/transport/internal/quicsession"
+	"github.com/hindsight/hindsight/pkg/transport/internal/session"
 )
-
-// line is a QUIC connection and what carries it.
-type line struct {
-	socket    net.PacketConn // nil if it is the config's, which outlasts the line
-	transport *quic.Transport
-	conn      *quic.Conn
-}
-
-func (l *line) close(cause Cause) {
-	if l.conn != nil {
-		closeConn(l.conn, cause, "")
-	}
-	_ = l.transport.Close()
-	if l.socket != nil {
-		_ = l.socket.Close()
-	}
-}
 
 func splitServer(server string) (host string, port uint16, err error) {
 	host, portText, err := net.SplitHostPort(server)
@@ -59,97 +40,38 @@ func resolve(ctx context.Context, host string) ([]netip.Addr, error) {
 	return net.DefaultResolver.LookupNetIP(ctx, "ip", host)
 }
 
-// connect tries a name's addresses side by side, since the server may listen on one family only.
-func connect(ctx context.Context, config *ClientConfig) (*line, error) {
+// connect opens a session that speaks the given version of the protocol, or an earlier one.
+func connect(ctx context.Context, config *ClientConfig, protocol int) (session.Session, error) {
 	host, port, err := splitServer(config.Server)
 	if err != nil {
 		return nil, &ConfigError{err}
 	}
-	tlsConfig, err := config.tls(host)
-	if err != nil {
+	dial := quicsession.DialConfig{Socket: config.Conn, Protocol: protocol, Streams: maxStreams}
+	if dial.TLS, err = config.tls(host); err != nil {
 		return nil, &ConfigError{err}
 	}
 	addrs, err := resolve(ctx, host)
 	if err != nil {
 		return nil, err
 	}
-	const mostAddrs = 4
-	if addrs = addrs[:min(len(addrs), mostAddrs)]; config.Conn != nil {
-		addrs = addrs[:1]
+	for _, addr := range addrs {
+		dial.Addrs = append(dial.Addrs, netip.AddrPortFrom(addr.Unmap(), port))
 	}
-
-	// The first address's head start spares a server on both families a handshake that would be abandoned.
-	l, failures := race(ctx, len(addrs), 250*time.Millisecond, func(ctx context.Context, n int) (*line, error) {
-		return dialAddr(ctx, netip.AddrPortFrom(addrs[n].Unmap(), port), config.Conn, tlsConfig)
-	}, func(l *line) { l.close(Quit) })
-	if l != nil {
-		return l, nil
-	}
-	if at := slices.IndexFunc(failures, answered); at >= 0 {
-		return nil, failures[at]
-	}
-	return nil, errors.Join(failures...)
+	s, err := quicsession.Dial(ctx, dial)
+	return s, advise(err, config.Server)
 }
 
-// answered reports whether a handshake failed for a reason, which says more than silence does.
-func answered(err error) bool {
-	return errors.As(err, new(*quic.TransportError)) || errors.Is(err, errBusy)
-}
-
-// race starts attempts a gap apart until one succeeds or is answered, and discards any other successes.
-func race[T any](ctx context.Context, count int, gap time.Duration,
-	attempt func(ctx context.Context, n int) (*T, error), discard func(*T),
-) (winner *T, failures []error) {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	var mu sync.Mutex
-	var attempts sync.WaitGroup
-	for n := 0; n == 0 || n < count && sleep(ctx, gap); n++ {
-		attempts.Go(func() {
-			result, err := attempt(ctx, n)
-			if err == nil || answered(err) {
-				cancel()
-			}
-			mu.Lock()
-			defer mu.Unlock()
-			switch {
-			case err != nil:
-				failures = append(failures, err)
-			case winner == nil:
-				winner = result
-			default:
-				discard(result)
-			}
-		})
+// advise adds the cure to a failed handshake's error.
+func advise(err error, server string) error {
+	invalid, isInvalid := errors.AsType[x509.CertificateInvalidError](err)
+	switch {
+	case errors.Is(err, session.ErrBusy):
+		busy := &DisconnectError{Cause: Rejected, Rejection: TooManyHandshakes, Detail: session.ErrBusy.Error()}
+		return fmt.Errorf("connecting to %s: %w", server, busy)
+	case isInvalid && invalid.Reason == x509.Expired:
+		return fmt.Errorf("%w; renew the server's certificate, or check this machine's clock", err)
+	case errors.As(err, new(x509.UnknownAuthorityError)), errors.As(err, new(x509.HostnameError)):
+		return fmt.Errorf("%w; pin the fingerprint that the server printed, or give the CA that signed its certificate for this name", err)
 	}
-	attempts.Wait()
-	return winner, failures
-}
-
-func dialAddr(ctx context.Context, addr netip.AddrPort, socket net.PacketConn, tlsConfig *tls.Config) (l *line, err error) {
-	l = &line{}
-	if socket == nil {
-		network := "udp6"
-		if addr.Addr().Is4() {
-			network = "udp4"
-		}
-		if socket, err = net.ListenUDP(network, nil); err != nil {
-			return nil, fmt.Errorf("connecting to %s: %w", addr, err)
-		}
-		l.socket = socket
-	}
-	l.transport = &quic.Transport{Conn: socket}
-	// A handshake that meets a burst of loss backs off for seconds, so a slow one is joined by another.
-	const handshakes, gap, longest = 4, 1500 * time.Millisecond, 7 * time.Second
-	limited, cancel := context.WithTimeoutCause(ctx, longest, errNoAnswer)
-	defer cancel()
-	var failures []error
-	l.conn, failures = race(limited, handshakes, gap, func(ctx context.Context, _ int) (*quic.Conn, error) {
-		return l.transport.Dial(ctx, net.UDPAddrFromAddrPort(addr), tlsConfig.Clone(), quicConfig())
-	}, func(conn *quic.Conn) { closeConn(conn, Quit, "") })
-	if l.conn == nil {
-		l.close(Quit)
-		return nil, fmt.Errorf("connecting to %s: %w", addr, advise(failures[max(slices.IndexFunc(failures, answered), 0)]))
-	}
-	return l, nil
+	return err
 }

@@ -10,6 +10,6 @@
 // [ClientConfig.Reconnect] a client that loses its link takes its player back. docs/rooms.md and
 // docs/operations.md have the details.
 //
-// Snapshots and inputs travel as datagrams. The handshake, verdicts and ordered messages share one
-// stream, and each other reliable message has its own.
+// Each end sends only as much as the link carries without a queue. Snapshots, inputs and verdicts come
+// first, and game messages get the rest; see docs/rates.md.
 package transport

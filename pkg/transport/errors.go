@@ -1,13 +1,11 @@
 package transport
 
 import (
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"strings"
-	"unicode"
 
-	"github.com/quic-go/quic-go"
+	"github.com/hindsight/hindsight/pkg/transport/internal/session"
 )
 
 // Cause is why a connection ended. A later peer's cause that is unknown here reads as Failed.
@@ -24,11 +22,11 @@ const (
 	Reset     Cause = "reset"     // the server has restarted, or has given the connection up
 	Failed    Cause = "failed"    // anything else
 	Replaced  Cause = "replaced"  // another connection has taken the player
-	Crashed   Cause = "crashed"   // the game's code panicked, and the room has ended
+	Crashed   Cause = "crashed"   // the game's code panicked or hung, and the room has ended
 	Kicked    Cause = "kicked"    // by the game
 )
 
-// closeCodes has each cause at its QUIC error code.
+// closeCodes has each cause at the code that a session is closed with.
 var closeCodes = []Cause{Quit, Shutdown, Rejected, Violation, Stalled, Timeout, Reset, Failed, Replaced, Crashed, Kicked}
 
 // DisconnectError is the end of a connection, with its reason.
@@ -65,56 +63,14 @@ func disconnect(err error) *DisconnectError {
 	if why, ok := errors.AsType[*DisconnectError](err); ok {
 		return why
 	}
-	if closed, ok := errors.AsType[*quic.ApplicationError](err); ok && closed.ErrorCode < quic.ApplicationErrorCode(len(closeCodes)) {
-		return fromPeer(closeCodes[closed.ErrorCode], closed.ErrorMessage)
+	if closed, ok := errors.AsType[*session.ClosedError](err); ok && closed.Code < len(closeCodes) {
+		return fromPeer(closeCodes[closed.Code], closed.Reason)
 	}
-	if errors.As(err, new(*quic.IdleTimeoutError)) {
-		return &DisconnectError{Cause: Timeout, Detail: fmt.Sprintf("nothing was heard for %v", idleTimeout)}
+	cause := Failed
+	if errors.Is(err, session.ErrIdle) {
+		cause = Timeout
+	} else if errors.Is(err, session.ErrReset) {
+		cause = Reset
 	}
-	if errors.As(err, new(*quic.StatelessResetError)) {
-		return &DisconnectError{Cause: Reset, Detail: "the server has restarted, or has given this connection up"}
-	}
-	return &DisconnectError{Cause: Failed, Detail: printable(err.Error())}
-}
-
-const maxDetail = 400
-
-func clip(text string, bytes int) string {
-	return strings.ToValidUTF8(text[:min(len(text), bytes)], "")
-}
-
-// printable makes a peer's text safe for a terminal.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsPrint(r) {
-			return r
-		}
-		return '?'
-	}, clip(text, maxDetail))
-}
-
-var (
-	errNoAnswer = errors.New("no answer; check that the server runs there and that the port is open for UDP")
-	// QUIC cannot carry a reason this early, and a server refuses this early for only one.
-	errBusy = &DisconnectError{
-		Cause: Rejected, Rejection: TooManyHandshakes,
-		Detail: "the server has too many handshakes under way, in all or from this address; try again shortly",
-	}
-)
-
-// advise adds the cure to a failed handshake's error.
-func advise(err error) error {
-	invalid, isInvalid := errors.AsType[x509.CertificateInvalidError](err)
-	refused, isRefused := errors.AsType[*quic.TransportError](err)
-	switch {
-	case isRefused && refused.ErrorCode == quic.ConnectionRefused:
-		return errBusy
-	case isInvalid && invalid.Reason == x509.Expired:
-		return fmt.Errorf("%w; renew the server's certificate, or check this machine's clock", err)
-	case errors.As(err, new(x509.UnknownAuthorityError)), errors.As(err, new(x509.HostnameError)):
-		return fmt.Errorf("%w; pin the fingerprint that the server printed, or give the CA that signed its certificate for this name", err)
-	case errors.As(err, new(*quic.IdleTimeoutError)), errors.As(err, new(*quic.HandshakeTimeoutError)):
-		return errNoAnswer
-	}
-	return err
+	return &DisconnectError{Cause: cause, Detail: printable(err.Error())}
 }

@@ -46,7 +46,7 @@ func walkers() netcode.Game[walker, stride] {
 	return netcode.Game[walker, stride]{
 		State:    func(s *walker, f *wire.Fields) { f.Position("at", &s.At, 10000, 0.01) },
 		Input:    func(in *stride, f *wire.Fields) { f.Bool("east", &in.East) },
-		Messages: []netcode.MessageKind{inOrder, anyOrder},
+		Messages: []netcode.MessageKind{inOrder, anyOrder, blip},
 		Join:     func(*netcode.World[walker], netcode.Player) walker { return walker{} },
 		Step: func(_ *netcode.World[walker], e *netcode.Entity[walker], in stride) {
 			if in.East {
@@ -87,6 +87,7 @@ type lab struct {
 	stopped chan struct{}
 	players []*player
 	sockets int
+	opened  time.Time
 
 	// Set these before start.
 	address string
@@ -105,6 +106,9 @@ type player struct {
 	frame    *netcode.Frame[walker]
 	err      error
 	notices  []netcode.Notice
+	blips    int
+	firedAt  map[uint32]time.Time
+	verdicts []netcode.Verdict
 	received inbox
 }
 
@@ -141,6 +145,7 @@ func (l *lab) newGame(string) netcode.Game[walker, stride] {
 
 func (l *lab) start(config ServerConfig) {
 	l.Helper()
+	l.opened = time.Now()
 	core, logs := observer.New(zap.InfoLevel)
 	l.socket = l.network.Listen(l.address, netsim.Profile{})
 	config.Conn, config.Log = l.socket, zap.New(core)
@@ -184,7 +189,7 @@ func (l *lab) dial(config ClientConfig) (*player, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &player{Client: client, socket: config.Conn.(*virtualnet.Socket), received: inbox{}}
+	p := &player{Client: client, socket: config.Conn.(*virtualnet.Socket), received: inbox{}, firedAt: map[uint32]time.Time{}}
 	l.players = append(l.players, p)
 	return p, nil
 }
@@ -205,15 +210,28 @@ func (l *lab) play(d time.Duration) {
 	for end := time.Now().Add(d); time.Now().Before(end); {
 		time.Sleep(frameTime)
 		for _, p := range l.players {
-			if p.paused {
-				continue
-			}
-			p.frame, p.err = p.Update(p.input)
-			p.notices = append(p.notices, p.frame.Notices...)
-			for _, envelope := range p.frame.Messages {
-				p.received.put(envelope)
+			if !p.paused {
+				p.update()
 			}
 		}
+	}
+}
+
+func (p *player) update() {
+	p.frame, p.err = p.Update(p.input)
+	p.notices, p.verdicts = append(p.notices, p.frame.Notices...), append(p.verdicts, p.frame.Verdicts...)
+	for _, envelope := range p.frame.Messages {
+		p.received.put(envelope)
+		if _, ok := blip.Open(envelope); ok {
+			p.blips++
+		}
+	}
+}
+
+// shoot fires at nothing, if the player can.
+func (p *player) shoot() {
+	if shot, err := p.frame.Shoot(geom.Vec3{X: -1}); err == nil {
+		p.firedAt[shot] = time.Now()
 	}
 }
 

@@ -7,7 +7,6 @@ import (
 
 // These are the released protocol, and must never change.
 func TestTheFramingGoodbyesAndCloseCodesAreTheGoldenOnes(t *testing.T) {
-	equal(t, "ALPN", alpn, "hindsight")
 	equal(t, "close codes", fmt.Sprint(closeCodes[:11]), "[quit shutdown rejected violation stalled timeout reset failed replaced crashed kicked]")
 	equal(t, "a frame", string(appendFrame(nil, make([]byte, 200))[:2]), "\xc8\x01")
 

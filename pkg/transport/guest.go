@@ -5,14 +5,16 @@ import (
 	"time"
 
 	"go.uber.org/zap"
+	"golang.org/x/time/rate"
 
+	"github.com/hindsight/hindsight/pkg/transport/internal/session"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
 
 const (
 	// stalledAfter is how long a snapshot or a message may wait to leave. A peer that sends but never
 	// acknowledges or reads does not idle out by itself.
-	stalledAfter = idleTimeout + 5*time.Second
+	stalledAfter = session.IdleTimeout + 5*time.Second
 	// dismissalWait is how long a server waits for a client to take its goodbye.
 	dismissalWait = time.Second
 	// A client may send maxFaults malformed packets, and one more a second.
@@ -23,15 +25,16 @@ const (
 type guest struct {
 	*peer
 	hello    wire.Hello
-	claim    *seat // the new seat reserved for it, or nil if it asks for its old one
+	claim    *seat  // the new seat reserved for it, or nil if it asks for its old one
+	refund   func() // gives back the pass that paid for the claim
 	admitted chan *rejection
 
 	// The rest belongs to the room.
-	faults      bucket
+	faults      *rate.Limiter
 	leaving     bool
 	flowedAt    time.Duration // when a snapshot could last be sent
 	streamedAt  time.Duration // when the streams last moved, or had nothing to send
-	streamMark  time.Time
+	streamed    int           // bytes
 	reviewedAt  time.Duration
 	snapshots   int // sent
 	counted     usage
@@ -39,7 +42,7 @@ type guest struct {
 }
 
 func newGuest(p *peer) *guest {
-	return &guest{peer: p, admitted: make(chan *rejection, 1), faults: newBucket(1, maxFaults)}
+	return &guest{peer: p, admitted: make(chan *rejection, 1), faults: newLimiter(1, maxFaults)}
 }
 
 // expel cuts the guest off without making the room wait.
@@ -59,37 +62,29 @@ func (g *guest) dismiss(cause Cause, detail string) {
 }
 
 // usage is what a connection has carried.
-type usage struct{ bytesIn, bytesOut, packetsIn, snapshots, lost, dropped, throttled int }
+type usage struct{ bytesIn, bytesOut, packetsIn, snapshots, lost, dropped, throttled, backoffs int }
 
 func (u usage) addTo(s *Stats) {
 	s.BytesIn += u.bytesIn
 	s.BytesOut += u.bytesOut
 	s.DroppedPackets += u.dropped
 	s.ThrottledPackets += u.throttled
+	s.Backoffs += u.backoffs
 }
 
 // measure returns the usage since the last call.
-func (g *guest) measure() usage {
-	stats, before := g.conn.ConnectionStats(), g.counted
+func (g *guest) measure(sent progress) usage {
+	path, before := sent.path, g.counted
 	now := usage{
-		int(stats.BytesReceived), int(stats.BytesSent), int(stats.PacketsReceived), g.snapshots,
+		path.Received.Bytes, path.Sent.Bytes, path.Received.Packets, g.snapshots,
 		// The count falls when a packet that was given up turns out to have arrived.
-		max(int(stats.PacketsLost), before.lost), int(g.dropped.Load()), int(g.throttle.count.Load()),
+		max(path.Lost.Packets, before.lost), g.dropped(), int(g.in.throttle.count.Load()), sent.backoffs,
 	}
 	g.counted = now
 	return usage{
 		now.bytesIn - before.bytesIn, now.bytesOut - before.bytesOut, now.packetsIn - before.packetsIn, now.snapshots - before.snapshots,
-		now.lost - before.lost, now.dropped - before.dropped, now.throttled - before.throttled,
+		now.lost - before.lost, now.dropped - before.dropped, now.throttled - before.throttled, now.backoffs - before.backoffs,
 	}
-}
-
-// streamsMoved reports whether anything has been written since the last call, or nothing waits.
-func (g *guest) streamsMoved() bool {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	moved := g.unsent == 0 || !g.streamsFreeAt.Equal(g.streamMark)
-	g.streamMark = g.streamsFreeAt
-	return moved
 }
 
 // review is what the room does for each guest once a second, to keep it off the path of every tick.
@@ -100,10 +95,11 @@ func (r *room[S, I]) review(now time.Duration) {
 		if g == nil {
 			continue
 		}
-		used, seconds := g.measure(), max((now-g.reviewedAt).Seconds(), 1)
+		sent := g.out.progress()
+		used, seconds := g.measure(sent), max((now-g.reviewedAt).Seconds(), 1)
 		r.server.count(used.addTo)
-		if g.reviewedAt = now; g.streamsMoved() {
-			g.streamedAt = now
+		if g.reviewedAt = now; sent.unsent == 0 || sent.written != g.streamed {
+			g.streamedAt, g.streamed = now, sent.written
 		}
 		// Packets that carry nothing for the game still cost their decryption.
 		mostPackets := 4 * (limits.PacketRate + limits.MessageRate + limits.ByteRate/wire.MaxDatagram)
@@ -117,12 +113,13 @@ func (r *room[S, I]) review(now time.Duration) {
 		}
 		if used.throttled > 0 && now >= g.quietBefore {
 			g.quietBefore = now + time.Minute
-			r.log.Warn("throttled", zap.String("player", st.Tag), zap.String("detail", g.throttle.explain()))
+			r.log.Warn("throttled", zap.String("player", st.Tag), zap.String("detail", g.in.throttle.explain()))
 		}
 		if observe := r.server.config.Observer.Link; observe != nil {
 			// Bare acknowledgements are never counted as lost, so they are not counted as sent either.
 			loss := min(float64(used.lost)/float64(max(used.snapshots, 1)), 1)
-			observe(LinkSample{Room: r.name, Player: st.Player, RTT: r.match.RTT(st.ID), Loss: loss})
+			sample := LinkSample{Room: r.name, Player: st.Player, RTT: r.match.RTT(st.ID), Loss: loss, Rate: sent.rate}
+			r.dog.call(func() { observe(sample) })
 		}
 	}
 }

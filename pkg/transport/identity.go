@@ -18,12 +18,9 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
-
-	"github.com/quic-go/quic-go"
 )
 
 const (
-	alpn = "hindsight"
 	// The certificate and its key share a file, so that neither can be there without the other.
 	identityFile = "identity.pem"
 	resetKeyFile = "reset.key"
@@ -115,21 +112,20 @@ func (c *ServerConfig) certificate() (tls.Certificate, error) {
 }
 
 // resetKey outlives the process, so that clients of the one before learn at once that it is gone.
-func (c *ServerConfig) resetKey() (*quic.StatelessResetKey, error) {
+func (c *ServerConfig) resetKey() (key [sha256.Size]byte, err error) {
 	text, err := keep(c.StateDir, resetKeyFile, func() ([]byte, error) { return []byte(rand.Text() + rand.Text() + "\n"), nil })
 	if err != nil {
-		return nil, fmt.Errorf("state folder: %w", err)
+		return key, fmt.Errorf("state folder: %w", err)
 	}
 	secret := strings.TrimSpace(string(text))
 	if len(secret) < 32 {
-		return nil, fmt.Errorf("%s is too short to be a key; delete it to get a new one", filepath.Join(c.StateDir, resetKeyFile))
+		return key, fmt.Errorf("%s is too short to be a key; delete it to get a new one", filepath.Join(c.StateDir, resetKeyFile))
 	}
-	key := quic.StatelessResetKey(sha256.Sum256([]byte(secret)))
-	return &key, nil
+	return sha256.Sum256([]byte(secret)), nil
 }
 
 func (c *ClientConfig) tls(host string) (*tls.Config, error) {
-	config := &tls.Config{ServerName: host, NextProtos: []string{alpn}, InsecureSkipVerify: c.Insecure}
+	config := &tls.Config{ServerName: host, InsecureSkipVerify: c.Insecure}
 	switch {
 	case c.Insecure && c.Fingerprint+c.CAFile != "", c.Fingerprint != "" && c.CAFile != "":
 		return nil, errors.New("choose one way to trust the server: a fingerprint, a CA file or insecure")

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"time"
+
+	"golang.org/x/time/rate"
 )
 
 // Limits bounds what clients can take from a server. Each zero field takes the default given.
@@ -15,7 +17,7 @@ type Limits struct {
 
 	Handshakes       int           // connections that have not joined yet: 256, and a quarter of that from one address
 	HandshakeTimeout time.Duration // from a connection's first packet to its hello: 10 s
-	HandshakeRate    int           // new connections a second from one address, after a first 2 × PerAddress: 50
+	HandshakeRate    int           // new connections a second from one proven address, after a first 2 × PerAddress: 50
 	ValidateAbove    int           // with this many handshakes under way, a new one must prove its address: 16
 
 	PacketRate  int // datagrams a second from one client: 400 + 4 × the tick rate
@@ -42,33 +44,6 @@ func (l Limits) resolve(tickRate int) (Limits, error) {
 	return l, nil
 }
 
-// bucket is a token bucket that starts full. It belongs to one goroutine at a time.
-type bucket struct {
-	perSecond, burst float64
-	spent            float64
-	at               time.Time
-}
-
-func newBucket(perSecond, burst int) bucket {
-	return bucket{perSecond: float64(perSecond), burst: float64(burst)}
-}
-
-func (b *bucket) refill(now time.Time) {
-	b.spent, b.at = max(b.spent-now.Sub(b.at).Seconds()*b.perSecond, 0), now
-}
-
-// allow takes one token, if there is one.
-func (b *bucket) allow(now time.Time) bool {
-	if b.refill(now); b.spent+1 > b.burst {
-		return false
-	}
-	b.spent++
-	return true
-}
-
-// borrow takes n tokens, and returns how long it will be until they have been earned.
-func (b *bucket) borrow(now time.Time, n int) time.Duration {
-	b.refill(now)
-	b.spent += float64(n)
-	return time.Duration(max(b.spent-b.burst, 0) / b.perSecond * float64(time.Second))
+func newLimiter(perSecond, burst int) *rate.Limiter {
+	return rate.NewLimiter(rate.Limit(perSecond), burst)
 }

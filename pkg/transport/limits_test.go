@@ -1,8 +1,6 @@
 package transport
 
 import (
-	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"math"
@@ -12,20 +10,21 @@ import (
 	"testing"
 	"time"
 
-	"github.com/quic-go/quic-go"
-
 	"github.com/hindsight/hindsight/pkg/geom"
 	"github.com/hindsight/hindsight/pkg/netcode"
+	"github.com/hindsight/hindsight/pkg/transport/internal/session"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
 
 func (l *lab) from(host string) ClientConfig { return ClientConfig{Conn: l.socketAt(host, near)} }
 
-// bare completes a QUIC handshake and no more.
-func (l *lab) bare(socket net.PacketConn) (*quic.Conn, error) {
-	line := &quic.Transport{Conn: socket}
-	l.Cleanup(func() { _ = line.Close() })
-	return line.Dial(l.Context(), l.Addr(), &tls.Config{InsecureSkipVerify: true, NextProtos: []string{alpn}}, quicConfig())
+// bare completes a handshake for protocol 1, and no more.
+func (l *lab) bare(socket net.PacketConn) (session.Session, error) {
+	s, err := connect(l.Context(), &ClientConfig{Server: l.address, Insecure: true, Conn: socket}, wire.Version)
+	if err == nil {
+		l.Cleanup(func() { closeSession(s, Quit, "") })
+	}
+	return s, err
 }
 
 func TestEachCapacityRefusesQuicklyWithItsReason(t *testing.T) {
@@ -55,7 +54,7 @@ func TestAnAddressIsAnIPv4HostOrAnIPv6Network(t *testing.T) {
 func TestSilentConnectionsAreBoundedAndTimeOut(t *testing.T) {
 	inLab(t, func(l *lab) {
 		l.start(ServerConfig{Limits: Limits{Handshakes: 8, HandshakeTimeout: 3 * time.Second}})
-		var silent *quic.Conn
+		var silent session.Session
 		for n := range 8 {
 			var err error
 			if silent, err = l.bare(l.socketAt(fmt.Sprint("10.0.1.", n/2), near)); err != nil {
@@ -68,7 +67,7 @@ func TestSilentConnectionsAreBoundedAndTimeOut(t *testing.T) {
 		}
 		l.wantRefused(ClientConfig{}, TooManyHandshakes, "too many handshakes")
 		l.play(3100 * time.Millisecond)
-		l.wantEnd(disconnect(context.Cause(silent.Context())), Rejected, "no hello came within 3s")
+		l.wantEnd(disconnect(silent.Err()), Rejected, "no hello came within 3s")
 		equal(l, "logged", l.logged("rejected", string(NoHello)), 8)
 		l.join(ClientConfig{})
 	})
@@ -86,7 +85,7 @@ func TestAConnectionClosedBeforeItsHelloIsLoggedOnceAndNotAsLate(t *testing.T) {
 			if n%2 == 0 {
 				l.play(100 * time.Millisecond)
 			}
-			closeConn(conn, Quit, "")
+			closeSession(conn, Quit, "")
 			l.play(time.Second)
 		}
 		equal(l, "logged as late", l.logged("rejected", string(NoHello)), 0)
@@ -149,11 +148,11 @@ func TestAnotherVersionOrGameOrAnOddNameIsToldWhy(t *testing.T) {
 		if err != nil {
 			l.Fatal(err)
 		}
-		control, _ := conn.OpenStream()
+		control, _ := conn.OpenControl()
 		hello := new(wire.Encoder).Hello(&wire.Hello{})
-		hello[2]++ // after the array's header and the kind
+		hello[2] = wire.LatestVersion + 1 // after the array's header and the kind
 		_, _ = control.Write(appendFrame(nil, hello))
-		answer, _ := newPeer(conn, control, nil).readFrame()
+		answer, _ := newFrameReader(control, nil).next()
 		l.wantEnd(decodeGoodbye(answer), Rejected, "update the older one")
 		equal(l, "logged", l.logged("rejected", string(OtherVersion)), 1)
 	})
@@ -201,7 +200,10 @@ func TestAClientWhoseSnapshotsCannotLeaveIsCutOff(t *testing.T) {
 	inLab(t, func(l *lab) {
 		// This is how a full congestion window looks to the sender.
 		l.command = func(_ *netcode.World[walker], from netcode.Player, _ string) {
-			l.guest(from).leftAt.Store(math.MaxInt64)
+			out := l.guest(from).out
+			out.mu.Lock()
+			defer out.mu.Unlock()
+			out.latestLeftAt = math.MaxInt
 		}
 		l.start(ServerConfig{})
 		p := l.join(ClientConfig{})

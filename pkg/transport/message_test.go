@@ -86,7 +86,7 @@ func TestAStalledMessageHoldsUpNeitherSnapshotsNorOtherMessages(t *testing.T) {
 		l.mu.Lock()
 		l.command = func(w *netcode.World[walker], from netcode.Player, _ string) {
 			guest := l.guest(from)
-			stream, _ := guest.conn.OpenUniStream()
+			stream, _ := guest.session.OpenStream(false)
 			_, _ = stream.Write(stalled[:10])
 			_, _ = guest.control.Write([]byte{100, 0x93})
 			finish <- func() {

@@ -9,9 +9,8 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"github.com/quic-go/quic-go"
-
 	"github.com/hindsight/hindsight/pkg/netcode"
+	"github.com/hindsight/hindsight/pkg/transport/internal/session"
 )
 
 // The notices that [ClientConfig.Reconnect] adds to frames.
@@ -48,8 +47,8 @@ func (c *Client[S, I]) beginRedial(why *DisconnectError) {
 	go func() {
 		defer close(r.done)
 		defer cancel()
-		old.line.close(Timeout)
-		last := errNoAnswer
+		old.close(Timeout, "")
+		last := session.ErrNoAnswer
 		// The waits are spread, so that the clients of a restarted server do not all come at once.
 		for wait := firstBackoff; sleep(ctx, wait/2+rand.N(wait)); wait = min(2*wait, longestBackoff) {
 			link, err := dialLink(ctx, game, config)
@@ -70,10 +69,10 @@ func (c *Client[S, I]) beginRedial(why *DisconnectError) {
 // hopeless reports whether the server answered, with something that another try will not change.
 func hopeless(err error) bool {
 	if refused, ok := errors.AsType[*DisconnectError](err); ok {
-		return refused != errBusy && !refused.passing()
+		return refused.Rejection != TooManyHandshakes && !refused.passing()
 	}
-	failed, ok := errors.AsType[*quic.TransportError](err)
-	return ok && failed.ErrorCode.IsCryptoError() || errors.As(err, new(*ConfigError))
+	failed, ok := errors.AsType[*session.HandshakeError](err)
+	return ok && failed.Final || errors.As(err, new(*ConfigError))
 }
 
 // finishRedial takes up the new connection if there is one.
@@ -91,7 +90,7 @@ func (c *Client[S, I]) finishRedial() netcode.Notice {
 		return ""
 	}
 	secret := c.Welcome().Resume
-	c.earlier = c.Stats()
+	c.earlier, c.droppedEarlier = c.Stats(), c.DroppedPackets()
 	c.link, c.outbox = r.link, r.link.core
 	c.link.core.SetSwitches(c.config.Play.Switches)
 	if bytes.Equal(secret, c.Welcome().Resume) {

@@ -2,9 +2,9 @@ package transport
 
 import (
 	"net"
-	"time"
 
 	"go.uber.org/zap"
+	"golang.org/x/time/rate"
 )
 
 // Rejection is why a server turned a newcomer away. A later server may give others.
@@ -24,7 +24,7 @@ const (
 	TooManyRooms      Rejection = "too_many_rooms"
 	RoomFull          Rejection = "room_full"
 	MatchBegun        Rejection = "match_begun" // and takes no latecomers
-	RoomFailed        Rejection = "room_failed" // its game has panicked
+	RoomFailed        Rejection = "room_failed" // its game has panicked or hung
 	Draining          Rejection = "draining"    // the server is stopping
 )
 
@@ -45,7 +45,7 @@ func (r *rejection) told() string { return string(r.reason) + " " + r.detail }
 
 // rejectionLog is one reason's share of the log, so that a flood of one cannot hide another.
 type rejectionLog struct {
-	bucket
+	rate     *rate.Limiter
 	unlogged int
 }
 
@@ -57,10 +57,10 @@ func (s *Server[S, I]) rejected(addr net.Addr, why *rejection) {
 	s.totals.Rejections[why.reason]++
 	share := s.rejectionLogs[why.reason]
 	if share == nil {
-		share = &rejectionLog{bucket: newBucket(perSecond, burst)}
+		share = &rejectionLog{rate: newLimiter(perSecond, burst)}
 		s.rejectionLogs[why.reason] = share
 	}
-	if !share.allow(time.Now()) {
+	if !share.rate.Allow() {
 		share.unlogged++
 		return
 	}

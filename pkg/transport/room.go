@@ -13,7 +13,8 @@ import (
 	"github.com/hindsight/hindsight/pkg/wire"
 )
 
-// room is one match. Its goroutine alone touches the match, the seats and their guests.
+// room is one match. Its goroutine alone touches the match, the seats and their guests, and runs the
+// game's code only through the watchdog.
 type room[S, I any] struct {
 	server   *Server[S, I]
 	name     string
@@ -22,6 +23,7 @@ type room[S, I any] struct {
 	closed   chan struct{}
 	expected int // guests on their way to arrivals; guarded by the server's lock
 
+	dog        watchdog
 	match      *netcode.Server[S, I]
 	epoch      time.Time
 	seats      map[wire.PlayerID]*seat
@@ -45,24 +47,33 @@ func (r *room[S, I]) published() netcode.ServerStats {
 	return r.stats
 }
 
+func (r *room[S, I]) publish() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.match != nil {
+		r.stats = r.match.Stats()
+	}
+}
+
 func (r *room[S, I]) run(ctx context.Context) {
 	defer close(r.closed)
-	if crash := guard(func() { r.play(ctx) }); crash != nil {
-		r.server.mu.Lock()
-		r.retire()
-		r.server.mu.Unlock()
-		r.abort(crash)
-	}
-	if r.match != nil {
-		// What happened since the room was retired: the last shots of one that crashed.
-		final := r.match.Stats()
-		r.server.count(func(s *Stats) { s.Refusals += final.Refusals - r.stats.Refusals })
+	stack, ended := r.dog.run(ctx, func() {
+		if crash := guard(func() { r.play(ctx) }); crash != nil {
+			r.abort(crash)
+		}
+	})
+	if stack != "" {
+		r.giveUp(stack, ended)
 	}
 	r.log.Info("room_closed")
 }
 
 func (r *room[S, I]) play(ctx context.Context) {
-	match, err := newMatch(r.server.newGame, &r.server.config, r.name)
+	var match *netcode.Server[S, I]
+	var err error
+	r.dog.patient = true
+	r.dog.call(func() { match, err = newMatch(r.server.newGame, &r.server.config, r.name) })
+	r.dog.patient = false
 	if err != nil {
 		panic(err) // the default room was sound when Listen checked it, so the game's code is at fault
 	}
@@ -84,9 +95,7 @@ func (r *room[S, I]) play(ctx context.Context) {
 			// The match goes on until the goodbyes are through, so that what is on its way is taken.
 			stop, r.stopping = nil, true
 			for _, st := range r.seats {
-				if st.guest != nil {
-					st.guest.dismiss(Shutdown, stopping)
-				}
+				r.dismiss(st, Shutdown, stopping)
 			}
 		}
 	}
@@ -115,7 +124,7 @@ func (s *Server[S, I]) stagger(period time.Duration) time.Time {
 }
 
 func (r *room[S, I]) tick() {
-	terms, now := r.match.Terms(), time.Since(r.epoch)
+	now := time.Since(r.epoch)
 	late := now - r.match.Next()
 	for _, st := range r.seats {
 		g := st.guest
@@ -130,26 +139,28 @@ func (r *room[S, I]) tick() {
 			r.disconnected(st, why)
 			continue
 		}
-		budget := g.budget(terms.Interval())
+		budget := g.out.snapshotBudget()
 		if r.match.SetSnapshotBudget(st.ID, budget); budget > 0 {
 			g.flowedAt = now
 		}
 	}
-	r.match.Advance(time.Since(r.epoch))
+	r.dog.call(func() { r.match.Advance(time.Since(r.epoch)) })
 	r.flush()
 	if now-r.reviewedAt >= time.Second {
 		r.reviewedAt = now.Truncate(time.Second)
 		r.review(now)
 	}
 	if observe := r.server.config.Observer.Tick; observe != nil {
-		observe(TickSample{Room: r.name, Late: max(late, 0), Took: time.Since(r.epoch) - now})
+		r.dog.call(func() { observe(TickSample{Room: r.name, Late: max(late, 0), Took: time.Since(r.epoch) - now}) })
 	}
 }
 
 func (r *room[S, I]) receive(st *seat) {
 	g := st.guest
-	g.drain(func(packet arrival, _ bool) {
-		if err := r.match.Receive(packet.at.Sub(r.epoch), st.ID, packet.data); err != nil && !g.faults.allow(packet.at) {
+	g.in.drain(func(packet arrival, _ bool) {
+		var err error
+		r.dog.call(func() { err = r.match.Receive(packet.at.Sub(r.epoch), st.ID, packet.data) })
+		if err != nil && !g.faults.Allow() {
 			g.expel(Violation, "too many malformed packets; the last: "+err.Error())
 		}
 	})
@@ -157,23 +168,25 @@ func (r *room[S, I]) receive(st *seat) {
 
 // flush sends the match's packets and logs its shots.
 func (r *room[S, I]) flush() {
+	r.sendPackets()
+	for _, kick := range r.match.Kicks() {
+		if st := r.seats[kick.Player]; st != nil {
+			r.dismiss(st, Kicked, printable(kick.Reason))
+		}
+	}
+	r.logShots()
+	r.publish()
+}
+
+func (r *room[S, I]) sendPackets() {
 	for _, packet := range r.match.Packets() {
 		if st := r.seats[packet.To]; st != nil && st.guest != nil && !st.guest.leaving {
-			st.guest.send(packet)
+			st.guest.out.send(packet)
 			if packet.Delivery == netcode.Latest {
 				st.guest.snapshots++
 			}
 		}
 	}
-	for _, kick := range r.match.Kicks() {
-		if st := r.seats[kick.Player]; st != nil {
-			r.kick(st, kick.Reason)
-		}
-	}
-	r.logShots()
-	r.mu.Lock()
-	r.stats = r.match.Stats()
-	r.mu.Unlock()
 }
 
 func (r *room[S, I]) logShots() {
@@ -181,7 +194,7 @@ func (r *room[S, I]) logShots() {
 	for i := range shots {
 		eventlog.Shot(r.log, &shots[i])
 		if observe := r.server.config.Observer.Shot; observe != nil {
-			observe(r.name, &shots[i])
+			r.dog.call(func() { observe(r.name, &shots[i]) })
 		}
 	}
 }
@@ -195,16 +208,18 @@ func (r *room[S, I]) retireIfEmpty() bool {
 	if r.expected > 0 {
 		return false
 	}
+	r.publish()
 	r.retire()
 	return true
 }
 
-// retire frees the room's name and adds its counts to the totals. The caller holds the server's lock.
+// retire frees the room's name and adds its published counts to the totals. The caller holds the server's lock.
 func (r *room[S, I]) retire() {
-	delete(r.server.rooms, r.name)
-	if r.match != nil {
-		r.stats = r.match.Stats()
-		r.stats.Players, r.stats.Entities = 0, 0
-		addStats(&r.server.totals.ServerStats, r.stats)
+	if r.server.rooms[r.name] != r {
+		return
 	}
+	delete(r.server.rooms, r.name)
+	final := r.published()
+	final.Players, final.Entities = 0, 0
+	addStats(&r.server.totals.ServerStats, final)
 }

@@ -16,6 +16,7 @@ type seat struct {
 	netcode.Player
 	secret string // whoever has it can take the seat
 	from   netip.Prefix
+	pass   passID
 
 	guest  *guest // nil while the place is being kept
 	lost   *DisconnectError
@@ -57,7 +58,8 @@ func (r *room[S, I]) join(g *guest) *rejection {
 	}
 	hello.Name, hello.Resume = "", []byte(st.secret)
 	var err error
-	if st.ID, err = r.match.Join(time.Since(r.epoch), hello, st.Player); err != nil {
+	r.dog.call(func() { st.ID, err = r.match.Join(time.Since(r.epoch), hello, st.Player) })
+	if err != nil {
 		return rejectionOf(err)
 	}
 	r.seats[st.ID] = st
@@ -76,7 +78,9 @@ func (r *room[S, I]) rejoin(g *guest) *rejection {
 			r.receive(st)
 			r.flush() // what is queued is for the old connection, and must not precede the welcome
 		}
-		if err := r.match.Rejoin(time.Since(r.epoch), st.ID, g.hello); err != nil {
+		var err error
+		r.dog.call(func() { err = r.match.Rejoin(time.Since(r.epoch), st.ID, g.hello) })
+		if err != nil {
 			return rejectionOf(err)
 		}
 		if old != nil {
@@ -104,16 +108,17 @@ func rejectionOf(err error) *rejection {
 }
 
 func (r *room[S, I]) attach(st *seat, g *guest, msg string) {
-	now := time.Since(r.epoch)
+	now, terms := time.Since(r.epoch), r.match.Terms()
+	g.out.prepare(terms.Interval(), true)
 	st.guest, g.flowedAt, g.streamedAt, g.reviewedAt = g, now, now, now
-	r.log.Info(msg, zap.String("player", st.Tag), zap.Stringer("addr", g.conn.RemoteAddr()))
+	r.log.Info(msg, zap.String("player", st.Tag), zap.Stringer("addr", g.session.RemoteAddr()), zap.String("transport", g.session.Transport()))
 }
 
 func (r *room[S, I]) detach(st *seat, why *DisconnectError) {
 	g := st.guest
 	st.guest = nil
-	g.abandon()
-	used := g.measure()
+	g.in.abandon()
+	used := g.measure(g.out.progress())
 	r.server.count(func(s *Stats) {
 		used.addTo(s)
 		s.Disconnects[why.Cause]++
@@ -133,18 +138,27 @@ func (r *room[S, I]) disconnected(st *seat, why *DisconnectError) {
 	r.log.Info("lost", zap.String("player", st.Tag), zap.String("detail", why.Detail), zap.Duration("grace", r.server.limits.Grace))
 }
 
-func (r *room[S, I]) kick(st *seat, reason string) {
+// dismiss sends a player away, behind all that has been sent to them.
+func (r *room[S, I]) dismiss(st *seat, cause Cause, detail string) {
 	if st.guest != nil {
-		st.guest.dismiss(Kicked, printable(reason))
-	} else {
-		r.leave(st, &DisconnectError{Cause: Kicked, Detail: printable(reason)})
+		st.guest.dismiss(cause, detail)
+	} else if cause == Kicked {
+		r.leave(st, &DisconnectError{Cause: cause, Detail: detail})
 	}
 }
 
 func (r *room[S, I]) leave(st *seat, why *DisconnectError) {
+	r.vacate(st, why)
+	r.dog.call(func() { r.match.Leave(st.ID) })
+}
+
+func (r *room[S, I]) vacate(st *seat, why *DisconnectError) {
 	delete(r.seats, st.ID)
-	r.server.free(st)
+	r.server.free(st, func() {
+		if why.Cause == Kicked {
+			r.server.passes.bar(st.pass)
+		}
+	})
 	r.log.Info("left", zap.String("player", st.Tag), zap.String("reason", string(why.Cause)), zap.String("detail", why.Detail))
-	defer r.server.addPlayers(-1)
-	r.match.Leave(st.ID)
+	r.server.addPlayers(-1)
 }

@@ -4,54 +4,154 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"slices"
+	"io"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/quic-go/quic-go"
-
 	"github.com/hindsight/hindsight/pkg/netcode"
+	"github.com/hindsight/hindsight/pkg/transport/internal/pace"
+	"github.com/hindsight/hindsight/pkg/transport/internal/session"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
 
-const (
-	// maxUnsent bounds the reliable bytes that wait for a peer. Past it the peer is cut off.
-	maxUnsent = 4 << 20
-	// streamOverhead is about what QUIC adds to a message that has a stream to itself.
-	streamOverhead = 8
+// maxUnsent bounds the reliable bytes that wait for a peer. Past it the peer is cut off.
+const maxUnsent = 4 << 20
 
-	// The shares of the congestion window that snapshots and streams may fill. With room left over,
-	// neither has to queue behind the other.
-	snapshotShare = 0.5
-	streamShare   = 0.25
-	leastBudget   = 120
-
-	// leastHeader is the least that QUIC adds to a packet: flags, a number and the seal.
-	leastHeader = 18
-	longestPoll = 8 * time.Millisecond
-)
-
-// sender is what a peer has yet to hand to QUIC.
+// sender holds what has yet to be handed to a session. Snapshots, inputs and verdicts go at once, and
+// game messages as the pacer allows.
 type sender struct {
-	mu            sync.Mutex
-	latest        []byte   // a newer one replaces it
-	unreliable    [][]byte // up to queuedDatagrams; then the oldest is dropped
-	ordered       []byte
-	reliable      [][]byte
-	unsent        int
-	streamsFreeAt time.Time
-	wakeDatagrams chan struct{}
-	wakeOrdered   chan struct{}
-	wakeReliable  chan struct{}
+	session session.Session
+	control io.Writer
+	epoch   time.Time
 
-	acks     ackCarrier
-	replaced atomic.Int64 // Latest packets that never left, since the client last asked
-	leftAt   atomic.Int64 // what payloadSent will be once the last Latest packet has left
+	dropped  atomic.Int64 // datagrams that never left
+	replaced atomic.Int64 // those that were Latest, since the client last asked
+
+	mu    sync.Mutex
+	pacer *pace.Controller
+
+	latest        []byte    // a newer one replaces it
+	latestLeftAt  int       // what the path's Payload will be once the last one has left
+	unreliable    []arrival // up to queuedDatagrams; then the oldest is dropped
+	wakeDatagrams chan struct{}
+
+	ordered, reliable, verdicts backlog
+	verdictLane                 bool
+	unsent, written             int // bytes of the backlogs
 }
 
-func (s *sender) init() {
-	s.wakeDatagrams, s.wakeOrdered, s.wakeReliable = make(chan struct{}, 1), make(chan struct{}, 1), make(chan struct{}, 1)
+// backlog is the messages that wait for one writer of streams.
+type backlog struct {
+	messages [][]byte
+	last     bool // nothing more will come
+	wake     chan struct{}
+}
+
+func newSender(s session.Session, control io.Writer) *sender {
+	waker := func() chan struct{} { return make(chan struct{}, 1) }
+	return &sender{
+		session: s, control: control, epoch: time.Now(), wakeDatagrams: waker(),
+		ordered: backlog{wake: waker()}, reliable: backlog{wake: waker()}, verdicts: backlog{wake: waker()},
+	}
+}
+
+// prepare must come before the first send. The interval is the time between Latest packets.
+func (s *sender) prepare(interval time.Duration, sendsVerdicts bool) {
+	s.pacer = pace.New(time.Since(s.epoch), interval, s.session.Path())
+	s.verdictLane = sendsVerdicts && hasLanes(s.session.Protocol())
+}
+
+func (s *sender) start(workers *sync.WaitGroup) {
+	workers.Go(s.writeDatagrams)
+	workers.Go(s.writeOrdered)
+	workers.Go(func() {
+		if s.verdictLane {
+			// Opened first, so that the peer knows to wait for it when a goodbye comes on a later stream.
+			lane, err := s.session.OpenStream(true)
+			if err != nil {
+				return
+			}
+			workers.Go(func() { s.writeVerdicts(lane) })
+		}
+		s.writeReliable()
+	})
+}
+
+// send queues a copy of a packet. It never blocks.
+func (s *sender) send(packet netcode.Packet) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch {
+	case packet.Delivery == netcode.Latest:
+		s.queueLatest(packet.Data)
+	case packet.Delivery == netcode.Unreliable:
+		s.queueUnreliable(packet.Data)
+	case packet.Delivery == netcode.Reliable:
+		s.queue(&s.reliable, bytes.Clone(packet.Data))
+	case s.verdictLane && wire.KindOf(packet.Data) == wire.KindVerdict:
+		s.queue(&s.verdicts, appendFrame(nil, packet.Data))
+	default:
+		s.queue(&s.ordered, appendFrame(nil, packet.Data))
+	}
+}
+
+// finish puts a goodbye behind all that is reliable.
+func (s *sender) finish(goodbye []byte) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.queue(&s.ordered, appendFrame(nil, goodbye))
+	s.queue(&s.reliable, goodbye)
+	s.verdicts.last = true
+	wake(s.verdicts.wake)
+}
+
+func (s *sender) queue(b *backlog, message []byte) {
+	if s.unsent > maxUnsent {
+		return
+	}
+	b.messages = append(b.messages, message)
+	wake(b.wake)
+	if s.unsent += len(message); s.unsent > maxUnsent {
+		go closeSession(s.session, Stalled, fmt.Sprintf("more than %d MiB of messages were waiting to be read", maxUnsent>>20))
+	}
+}
+
+// observe brings the pacer up to date. The caller holds the lock.
+func (s *sender) observe() session.Path {
+	path := s.session.Path()
+	s.pacer.Observe(time.Since(s.epoch), path)
+	return path
+}
+
+// snapshotBudget returns how large the next snapshot may be: 0 while the last one has not left.
+func (s *sender) snapshotBudget() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.observe().Payload < s.latestLeftAt {
+		return 0
+	}
+	return s.pacer.Budget()
+}
+
+func (s *sender) inputRate() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.observe()
+	return s.pacer.InputRate()
+}
+
+// progress is what a sender has done so far, and may do.
+type progress struct {
+	path            session.Path
+	unsent, written int
+	rate, backoffs  int
+}
+
+func (s *sender) progress() progress {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return progress{s.session.Path(), s.unsent, s.written, int(s.pacer.Rate()), s.pacer.Backoffs()}
 }
 
 func wake(worker chan struct{}) {
@@ -61,59 +161,10 @@ func wake(worker chan struct{}) {
 	}
 }
 
-// send queues a copy of a packet. It never blocks.
-func (p *peer) send(packet netcode.Packet) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	switch packet.Delivery {
-	case netcode.Latest:
-		if len(p.latest) > 0 {
-			p.dropped.Add(1)
-			p.replaced.Add(1)
-		}
-		p.latest = append(p.latest[:0], packet.Data...)
-		p.wakeWriter()
-	case netcode.Unreliable:
-		if len(p.unreliable) == queuedDatagrams {
-			p.unreliable = p.unreliable[1:]
-			p.dropped.Add(1)
-		}
-		p.unreliable = append(p.unreliable, bytes.Clone(packet.Data))
-		p.wakeWriter()
-	default:
-		p.queueReliably(packet)
-	}
-}
-
-func (p *peer) wakeWriter() {
-	wake(p.wakeDatagrams)
-	p.acks.withdraw()
-}
-
-func (p *peer) queueReliably(packet netcode.Packet) {
-	if p.unsent > maxUnsent {
-		return
-	}
-	if packet.Delivery == netcode.Ordered {
-		before := len(p.ordered)
-		p.ordered = appendFrame(p.ordered, packet.Data)
-		p.unsent += len(p.ordered) - before
-		wake(p.wakeOrdered)
-	} else {
-		p.reliable = append(p.reliable, bytes.Clone(packet.Data))
-		p.unsent += len(packet.Data) + streamOverhead
-		wake(p.wakeReliable)
-	}
-	if p.unsent > maxUnsent {
-		go p.close(Stalled, fmt.Sprintf("more than %d MiB of messages were waiting to be read", maxUnsent>>20))
-	}
-}
-
-// wakings yields each time the worker is woken, until the connection ends. It waits on one channel
-// only: a select on the connection's end as well is measurable on a full server.
-func (p *peer) wakings(worker chan struct{}) func(yield func() bool) {
+// wakings yields each time the worker is woken, until the context ends. It waits on one channel
+// only: a select on the context as well is measurable on a full server.
+func wakings(ctx context.Context, worker chan struct{}) func(yield func() bool) {
 	return func(yield func() bool) {
-		ctx := p.conn.Context()
 		defer context.AfterFunc(ctx, func() { wake(worker) })()
 		for range worker {
 			if ctx.Err() != nil || !yield() {
@@ -121,128 +172,4 @@ func (p *peer) wakings(worker chan struct{}) func(yield func() bool) {
 			}
 		}
 	}
-}
-
-func (p *peer) writeDatagrams() {
-	var latest []byte
-	for range p.wakings(p.wakeDatagrams) {
-		// QUIC's own queue cannot be emptied, so stale packets in it would hold up fresh ones for
-		// seconds after a stall. They wait here instead, where the newest replaces them.
-		stats := p.conn.ConnectionStats()
-		for wait := time.Millisecond; payloadSent(&stats) < p.leftAt.Load(); wait = min(2*wait, longestPoll) {
-			if !p.sleep(wait) {
-				return
-			}
-			stats = p.conn.ConnectionStats()
-		}
-		p.mu.Lock()
-		latest, p.latest = p.latest, latest[:0]
-		others := p.unreliable
-		p.unreliable = nil
-		p.mu.Unlock()
-		// A failed send means that the connection has ended, which ends the loop.
-		if len(latest) > 0 {
-			p.leftAt.Store(payloadSent(&stats) + int64(len(latest)))
-			_ = p.conn.SendDatagram(latest)
-		}
-		for _, datagram := range others {
-			_ = p.conn.SendDatagram(datagram)
-		}
-		p.acks.offer(p.wakeDatagrams)
-	}
-}
-
-func (p *peer) writeOrdered() {
-	var stream []byte
-	for range p.wakings(p.wakeOrdered) {
-		p.mu.Lock()
-		stream, p.ordered = p.ordered, stream[:0]
-		p.mu.Unlock()
-		if err := p.writeFrames(stream); err != nil {
-			p.close(Violation, "writing a stream: "+err.Error())
-			return
-		}
-	}
-}
-
-func (p *peer) writeFrames(frames []byte) error {
-	for chunk := range slices.Chunk(frames, wire.MaxDatagram) {
-		if _, err := p.control.Write(chunk); err != nil {
-			return err
-		}
-		p.pace(len(chunk))
-	}
-	return nil
-}
-
-func (p *peer) writeReliable() {
-	for range p.wakings(p.wakeReliable) {
-		p.mu.Lock()
-		messages := p.reliable
-		p.reliable = nil
-		p.mu.Unlock()
-		for _, message := range messages {
-			stream, err := p.conn.OpenUniStreamSync(p.conn.Context())
-			if err != nil {
-				return
-			}
-			// Only a peer that cancels the stream makes these fail, and then it does not want the message.
-			_, _ = stream.Write(message)
-			_ = stream.Close()
-			p.pace(len(message) + streamOverhead)
-		}
-	}
-}
-
-// capacity returns the bytes a second that the congestion window allows.
-func capacity(stats *quic.ConnectionStats) float64 {
-	return float64(stats.CongestionWindow) / (stats.SmoothedRTT + ackDelay).Seconds()
-}
-
-// payloadSent leaves out the headers, which are most of the bare acknowledgements that go out even
-// when the window is full.
-func payloadSent(stats *quic.ConnectionStats) int64 {
-	return int64(stats.BytesSent) - leastHeader*int64(stats.PacketsSent)
-}
-
-// pace holds the streams to their share, after they have written n bytes.
-func (p *peer) pace(n int) {
-	// Short waits are let add up, so that small messages share packets.
-	const burst = 20 * time.Millisecond
-	stats := p.conn.ConnectionStats()
-	perSecond := capacity(&stats)
-	now := time.Now()
-	p.mu.Lock()
-	if p.unsent <= maxUnsent {
-		p.unsent -= n
-	}
-	if p.streamsFreeAt.Before(now) {
-		p.streamsFreeAt = now
-	}
-	p.streamsFreeAt = p.streamsFreeAt.Add(time.Duration(float64(n) / (streamShare * max(perSecond, 1000)) * float64(time.Second)))
-	wait := p.streamsFreeAt.Sub(now)
-	p.mu.Unlock()
-	if wait > burst {
-		p.sleep(wait)
-	}
-}
-
-// sleep reports whether the connection outlasted the wait.
-func (p *peer) sleep(wait time.Duration) bool {
-	select {
-	case <-time.After(wait):
-		return true
-	case <-p.conn.Context().Done():
-		return false
-	}
-}
-
-// budget returns how many bytes of Latest packets fit an interval without queueing: 0 while the
-// last one has not left.
-func (p *peer) budget(interval time.Duration) int {
-	stats := p.conn.ConnectionStats()
-	if payloadSent(&stats) < p.leftAt.Load() {
-		return 0
-	}
-	return max(int(snapshotShare*capacity(&stats)*interval.Seconds()), leastBudget)
 }

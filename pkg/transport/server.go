@@ -3,18 +3,19 @@ package transport
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"crypto/tls"
 	"errors"
+	"fmt"
 	"net"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/quic-go/quic-go"
 	"go.uber.org/zap"
+	"golang.org/x/time/rate"
 
 	"github.com/hindsight/hindsight/pkg/netcode"
+	"github.com/hindsight/hindsight/pkg/transport/internal/quicsession"
+	"github.com/hindsight/hindsight/pkg/transport/internal/session"
 )
 
 const (
@@ -55,13 +56,12 @@ type Server[S, I any] struct {
 	config      ServerConfig
 	limits      Limits
 	log         *zap.Logger
-	socket      net.PacketConn
-	transport   *quic.Transport
-	listener    *quic.Listener
+	listener    session.Listener
 	fingerprint string
 	gate        *gate
 	workers     sync.WaitGroup
 	draining    atomic.Bool
+	hung        atomic.Int32 // goroutines that are still stuck in a game
 
 	mu            sync.Mutex
 	rooms         map[string]*room[S, I]
@@ -69,10 +69,11 @@ type Server[S, I any] struct {
 	roomsOpened   uint8                  // wraps
 	secrets       map[string]*room[S, I] // one for each seat
 	seatsFrom     tally
+	passes        passes
 	joined        int
 	totals        Stats // with the ServerStats of the rooms that have closed
 	rejectionLogs map[Rejection]*rejectionLog
-	panicLog      bucket
+	panicLog      *rate.Limiter
 
 	playersMu sync.Mutex // held while the observer is told, so that totals reach it in order
 	players   int
@@ -103,37 +104,43 @@ func Listen[S, I any](newGame func(room string) netcode.Game[S, I], config Serve
 		return nil, &ConfigError{err}
 	}
 	s := &Server[S, I]{
-		newGame: newGame, config: config, limits: limits, log: cmp.Or(config.Log, zap.NewNop()), socket: config.Conn,
-		fingerprint: fingerprint(cert.Certificate[0]), gate: newGate(limits),
+		newGame: newGame, config: config, limits: limits, log: cmp.Or(config.Log, zap.NewNop()),
+		fingerprint: fingerprint(cert.Certificate[0]), passes: passes{used: map[passID]passUse{}},
 		rooms: map[string]*room[S, I]{}, secrets: map[string]*room[S, I]{}, seatsFrom: tally{},
-		totals: newStats(), rejectionLogs: map[Rejection]*rejectionLog{}, panicLog: newBucket(1, 10), emptied: make(chan struct{}, 1),
+		totals: newStats(), rejectionLogs: map[Rejection]*rejectionLog{}, panicLog: newLimiter(1, 10), emptied: make(chan struct{}, 1),
 	}
-	if s.socket == nil {
-		if s.socket, err = listenUDP(cmp.Or(config.Listen, ":4433")); err != nil {
-			return nil, err
-		}
-	}
-	// Servers that share a state folder must not be able to reset each other's connections.
-	_, port, _ := net.SplitHostPort(s.socket.LocalAddr().String())
-	*resetKey = sha256.Sum256(append(resetKey[:], port...))
-	s.transport = &quic.Transport{
-		Conn: s.socket, StatelessResetKey: resetKey, VerifySourceAddress: s.gate.mustValidate, ConnContext: s.beginHandshake,
-	}
-	settings := quicConfig()
-	// QUIC gives a whole handshake twice its idle time.
-	settings.HandshakeIdleTimeout, settings.MaxIncomingUniStreams = limits.HandshakeTimeout/2, int64(limits.Streams)
-	// What a client can leave unread in the server's memory.
-	settings.InitialStreamReceiveWindow, settings.MaxStreamReceiveWindow = 32<<10, 32<<10
-	settings.InitialConnectionReceiveWindow, settings.MaxConnectionReceiveWindow = 64<<10, 64<<10
-	s.listener, err = s.transport.Listen(&tls.Config{Certificates: []tls.Certificate{cert}, NextProtos: []string{alpn}}, settings)
+	s.gate = newGate(limits, s.rejected)
+	socket, err := config.socket()
 	if err != nil {
-		return nil, errors.Join(err, s.socket.Close())
+		return nil, err
+	}
+	s.listener, err = quicsession.Listen(quicsession.ListenConfig{
+		Socket: socket, Certificate: cert, ResetKey: resetKey, Gate: s.gate, HandshakeTimeout: limits.HandshakeTimeout, Streams: limits.Streams,
+	})
+	if err != nil {
+		return nil, err
 	}
 	return s, nil
 }
 
+func (c *ServerConfig) socket() (net.PacketConn, error) {
+	if c.Conn != nil {
+		return c.Conn, nil
+	}
+	address := cmp.Or(c.Listen, ":4433")
+	local, err := net.ResolveUDPAddr("udp", address)
+	if err != nil {
+		return nil, &ConfigError{fmt.Errorf("listen address %q: %w", address, err)}
+	}
+	socket, err := quicsession.OpenSocket(local)
+	if err != nil {
+		return nil, fmt.Errorf("cannot listen on %s: %w", address, errors.Unwrap(err))
+	}
+	return socket, nil
+}
+
 // Addr returns the address that the server listens on.
-func (s *Server[S, I]) Addr() net.Addr { return s.socket.LocalAddr() }
+func (s *Server[S, I]) Addr() net.Addr { return s.listener.Addr() }
 
 // Fingerprint returns the SHA-256 of the server's certificate in hex, for [ClientConfig.Fingerprint].
 func (s *Server[S, I]) Fingerprint() string { return s.fingerprint }
@@ -163,7 +170,7 @@ func (s *Server[S, I]) Run(ctx context.Context) error {
 	s.draining.Store(true)
 	stop()
 	s.turnAwayUntilDone()
-	err = errors.Join(err, s.transport.Close(), s.socket.Close())
+	err = errors.Join(err, s.listener.Close())
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for reason, share := range s.rejectionLogs {
@@ -181,10 +188,10 @@ func (s *Server[S, I]) turnAwayUntilDone() {
 		s.workers.Wait()
 	}()
 	for conn, err := s.listener.Accept(busy); err == nil; conn, err = s.listener.Accept(busy) {
-		if !conn.Context().Value(ticketKey{}).(*ticket).claimed.Swap(true) {
+		if !ticketIn(conn.Context()).claimed.Swap(true) {
 			s.rejected(conn.RemoteAddr(), errDraining)
 		}
-		closeConn(conn, Rejected, errDraining.told())
+		closeSession(conn, Rejected, errDraining.told())
 	}
 	<-busy.Done()
 }

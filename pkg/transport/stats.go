@@ -30,6 +30,7 @@ type LinkSample struct {
 	Player netcode.Player
 	RTT    time.Duration
 	Loss   float64 // QUIC's estimate of the share of packets to them that were lost
+	Rate   int     // bytes a second that may be sent to them, headers included
 }
 
 // Stats is the totals of every room and connection so far. Traffic is added once a second.
@@ -39,12 +40,14 @@ type Stats struct {
 	Connections int // open now, handshakes included
 
 	BytesIn, BytesOut int // UDP payload, to and from players
-	DroppedPackets    int // datagrams that overflowed a queue, in either direction
+	DroppedPackets    int // datagrams that overflowed a queue in either direction, or that the link had no room for
 	ThrottledPackets  int // datagrams dropped, and messages held back, for coming too fast
+	Backoffs          int // times that sending to a player was slowed, since a queue was forming on the way
 
 	Validations int // first packets that were answered by asking for proof of their address
 	Reconnects  int // players taken back
 	Panics      int // rooms ended by a panic
+	Hangs       int // rooms ended because the game did not return
 
 	// Both have every key, from the start.
 	Rejections  map[Rejection]int

@@ -3,9 +3,10 @@ package transport
 import (
 	"context"
 	"fmt"
-	"sync"
 	"sync/atomic"
 	"time"
+
+	"golang.org/x/time/rate"
 
 	"github.com/hindsight/hindsight/pkg/wire"
 )
@@ -17,14 +18,11 @@ func (e limitError) Error() string { return string(e) }
 
 // throttle holds one client to its rates. A client has none for its server: nil allows everything.
 type throttle struct {
-	limits          Limits
-	count           atomic.Int64 // datagrams dropped and messages held back
-	packetsLast     atomic.Bool  // which of the two it was most recently
-	packets, excess bucket       // used by the reader of datagrams
-	padding         bucket       // used by the reader of the control stream
+	limits      Limits
+	count       atomic.Int64 // datagrams dropped and messages held back
+	packetsLast atomic.Bool  // which of the two it was most recently
 
-	mu              sync.Mutex
-	messages, bytes bucket
+	packets, excess, padding, messages, bytes *rate.Limiter
 }
 
 // paddingBatch is how many empty frames are counted at a time, to spare the clock.
@@ -33,20 +31,20 @@ const paddingBatch = 256
 func newThrottle(l Limits) *throttle {
 	return &throttle{
 		limits:  l,
-		packets: newBucket(l.PacketRate, 2*l.PacketRate), excess: newBucket(max(l.PacketRate/10, 1), 4*l.PacketRate),
-		padding:  newBucket(1, 16), // twice the highest tick rate, and half a minute's worth at once
-		messages: newBucket(l.MessageRate, l.MessageRate), bytes: newBucket(l.ByteRate, max(l.ByteRate, wire.MaxMessage)),
+		packets: newLimiter(l.PacketRate, 2*l.PacketRate), excess: newLimiter(max(l.PacketRate/10, 1), 4*l.PacketRate),
+		padding:  newLimiter(1, 16), // twice the highest tick rate, and half a minute's worth at once
+		messages: newLimiter(l.MessageRate, l.MessageRate), bytes: newLimiter(l.ByteRate, max(l.ByteRate, wire.MaxMessage)),
 	}
 }
 
 // datagram reports whether one is to be kept. A client that goes on sending too many is an error.
 func (t *throttle) datagram(now time.Time) (keep bool, err error) {
-	if t == nil || t.packets.allow(now) {
+	if t == nil || t.packets.AllowN(now, 1) {
 		return true, nil
 	}
 	t.packetsLast.Store(true)
 	t.count.Add(1)
-	if !t.excess.allow(now) {
+	if !t.excess.AllowN(now, 1) {
 		err = limitError(t.explain())
 	}
 	return false, err
@@ -57,10 +55,8 @@ func (t *throttle) message(ctx context.Context, size int) {
 	if t == nil {
 		return
 	}
-	t.mu.Lock()
 	now := time.Now()
-	wait := max(t.messages.borrow(now, 1), t.bytes.borrow(now, size))
-	t.mu.Unlock()
+	wait := max(t.messages.ReserveN(now, 1).DelayFrom(now), t.bytes.ReserveN(now, size).DelayFrom(now))
 	if wait > 0 {
 		t.packetsLast.Store(false)
 		t.count.Add(1)
@@ -70,7 +66,7 @@ func (t *throttle) message(ctx context.Context, size int) {
 
 // padded is called for each paddingBatch of empty frames.
 func (t *throttle) padded() error {
-	if t == nil || t.padding.allow(time.Now()) {
+	if t == nil || t.padding.Allow() {
 		return nil
 	}
 	return limitError("more than one empty frame a tick")

@@ -1,4 +1,4 @@
-package transport
+package quicsession
 
 import (
 	"bytes"
@@ -16,7 +16,8 @@ func TestBatchedWritesAllArriveAroundOneThatIsRefused(t *testing.T) {
 			continue
 		}
 		defer receiver.Close()
-		socket, err := listenUDP(c.listen)
+		local, _ := net.ResolveUDPAddr("udp", c.listen)
+		socket, err := OpenSocket(local)
 		if err != nil {
 			t.Fatal(err)
 		}

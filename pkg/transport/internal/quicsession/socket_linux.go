@@ -1,4 +1,4 @@
-package transport
+package quicsession
 
 import (
 	"encoding/binary"

@@ -1,4 +1,4 @@
-package transport
+package quicsession
 
 import (
 	"errors"
@@ -16,26 +16,26 @@ const ackDelay = 25 * time.Millisecond
 // while some stream has data waiting, and otherwise sends it alone a moment later. So a stream that the
 // peer never hears of offers a byte beside the datagram, and then lets none of it go.
 type ackCarrier struct {
-	stream   *quic.Stream // nil if the peer allows none
-	opened   time.Time
-	dueBy    atomic.Int64 // since opened: when QUIC will have acknowledged the last datagram by itself
+	stream   *quic.Stream // nil until the first offer, and if the peer allows none
+	epoch    time.Time
+	dueBy    atomic.Int64 // since epoch: when QUIC will have acknowledged the last datagram by itself
 	offering atomic.Bool
 }
 
-func (a *ackCarrier) open(conn *quic.Conn) {
-	a.stream, _ = conn.OpenStream()
-	a.opened = time.Now()
-}
-
-func (a *ackCarrier) received(now time.Time) { a.dueBy.Store(int64(now.Sub(a.opened) + ackDelay)) }
+func (a *ackCarrier) received() { a.dueBy.Store(int64(time.Since(a.epoch) + ackDelay)) }
 
 var offered = []byte{0}
 
 // offer is for just after a datagram is queued. It returns once quic-go has built a packet, or on withdraw.
 // With another datagram waiting it offers nothing.
-func (a *ackCarrier) offer(waiting chan struct{}) {
-	if a.stream == nil || time.Since(a.opened) > time.Duration(a.dueBy.Swap(0)) {
+func (a *ackCarrier) offer(conn *quic.Conn, waiting <-chan struct{}) {
+	if time.Since(a.epoch) > time.Duration(a.dueBy.Swap(0)) {
 		return
+	}
+	if a.stream == nil {
+		if a.stream, _ = conn.OpenStream(); a.stream == nil {
+			return
+		}
 	}
 	a.offering.Store(true)
 	defer a.offering.Store(false)
