@@ -32,14 +32,8 @@ func (k Keys) admit(audience string, once bool) func(context.Context, *transport
 		}
 		request.Name, request.Room, request.Data = claims.Player, claims.Room, claims.Data
 		if once {
-			request.Pass, request.PassExpires = signedPart(request.Token), claims.Expires.Add(Leeway)
+			request.Pass, request.PassExpires = strings.TrimSpace(request.Token), claims.Expires.Add(Leeway)
 		}
 		return nil
 	}
-}
-
-// signedPart is what cannot be spelled another way. Base64 lets line breaks into the signature.
-func signedPart(token string) string {
-	token = strings.TrimSpace(token)
-	return token[:strings.LastIndexByte(token, '.')]
 }

@@ -27,9 +27,12 @@ func TestEverySpellingOfASingleUseTokenIsOnePass(t *testing.T) {
 	if first.Pass == "" || !first.PassExpires.Equal(expires.Add(token.Leeway)) || first.Pass == admitted(another, true).Pass || admitted(signed, false).Pass != "" {
 		t.Fatalf("got %+v", first)
 	}
-	for _, spelling := range []string{" " + signed + "\n", signed[:len(signed)-4] + "\r\n" + signed[len(signed)-4:]} {
-		if admitted(spelling, true).Pass != first.Pass {
-			t.Errorf("%q is another pass", spelling)
+	if admitted(" "+signed+"\n", true).Pass != first.Pass {
+		t.Error("spaces around the token make another pass")
+	}
+	for _, spelling := range []string{signed + "=", signed[:len(signed)-4] + "\r\n" + signed[len(signed)-4:]} {
+		if _, err := keys.Verify(spelling, "", time.Now()); err == nil {
+			t.Errorf("%q would be another pass", spelling)
 		}
 	}
 	if _, err := keys.Sign(token.Claims{Player: " ", Room: "red", Expires: expires}); err == nil {

@@ -99,7 +99,8 @@ func (c *Client[S, I]) SetSwitches(s wire.Switches) {
 func (c *Client[S, I]) DroppedPackets() int { return c.droppedEarlier + c.link.dropped() }
 
 // Close tells the server that the player has quit, and frees the connection. It first waits, for a
-// round trip and 2 s at most, until the server has the messages that were sent.
+// round trip and 2 s at most, until the server has the messages that were sent. One more Update then
+// gives a verdict for each shot that was still open.
 func (c *Client[S, I]) Close() {
 	c.config.Reconnect = false
 	c.cancelRedial()

@@ -100,16 +100,16 @@ type lab struct {
 
 type player struct {
 	*Client[walker, stride]
-	socket   *virtualnet.Socket
-	input    stride
-	paused   bool
-	frame    *netcode.Frame[walker]
-	err      error
-	notices  []netcode.Notice
-	blips    int
-	firedAt  map[uint32]time.Time
-	verdicts []netcode.Verdict
-	received inbox
+	socket       *virtualnet.Socket
+	input        stride
+	paused       bool
+	frame        *netcode.Frame[walker]
+	err          error
+	notices      []netcode.Notice
+	shots, blips int
+	firedAt      map[uint32]time.Time
+	verdicts     []netcode.Verdict
+	received     inbox
 }
 
 func inLab(t *testing.T, test func(*lab)) {
@@ -232,6 +232,7 @@ func (p *player) update() {
 func (p *player) shoot() {
 	if shot, err := p.frame.Shoot(geom.Vec3{X: -1}); err == nil {
 		p.firedAt[shot] = time.Now()
+		p.shots++
 	}
 }
 

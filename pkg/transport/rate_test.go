@@ -255,3 +255,51 @@ func TestVerdictsDoNotWaitForGameMessages(t *testing.T) {
 		})
 	}
 }
+
+func TestAStallOnANarrowLinkIsOverWithinThreeSeconds(t *testing.T) {
+	for _, kbits := range []int{128, 64} {
+		t.Run(fmt.Sprint(kbits), func(t *testing.T) {
+			inLab(t, func(l *lab) {
+				l.alter = crowd(400)
+				l.start(ServerConfig{})
+				p := l.joinOver(narrowed(l, kbits))
+				l.fight(p, 10*time.Second)
+				usual := l.fight(p, 5*time.Second)
+				l.want("before", usual)
+				p.socket.Stall(2 * time.Second)
+				b := l.fight(p, (2+3)*time.Second)
+				l.want("the stall and 3 s", b, b.Down.at(100) > 1900*ms, b.SentBytes < 2*usual.SentBytes)
+				b = l.fight(p, 5*time.Second)
+				l.want("after", b, b.Up.at(100)+b.Down.at(100) < 250*ms, b.Refused == 0, b.Shots >= 24, b.Snapshots > 90, b.SentBytes < 2*usual.SentBytes)
+			})
+		})
+	}
+}
+
+func TestSnapshotsResumeSoonAfterAnOutage(t *testing.T) {
+	for _, name := range []string{"broadband", "mobile"} {
+		t.Run(name, func(t *testing.T) {
+			inLab(t, func(l *lab) {
+				l.alter = crowd(300)
+				l.start(ServerConfig{Match: netcode.ServerConfig{TickRate: 60}})
+				link := profile(l, name)
+				p := l.joinOver(link)
+				var late durations
+				for outage := 500 * ms; outage < 7*time.Second; outage += 700 * ms {
+					l.fight(p, 4*time.Second)
+					p.socket.SetProfile(netsim.Profile{Loss: 1})
+					l.fight(p, 200*ms)
+					equal(l, "snapshots in the outage", l.fight(p, outage-200*ms).Snapshots, 0)
+					p.socket.SetProfile(link)
+					began, before := time.Now(), p.Stats().Snapshots
+					l.fight(p, 5*time.Second, func() bool { return p.Stats().Snapshots >= before+3 })
+					late = append(late, time.Since(began)-link.Delay)
+				}
+				// The longest outages can still fill a window that loss has made small.
+				if l.Log("the third snapshot was late by", []time.Duration(late)); late.at(50) > 500*ms || late[:4].at(100) > time.Second {
+					l.Fail()
+				}
+			})
+		})
+	}
+}

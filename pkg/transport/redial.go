@@ -40,7 +40,7 @@ func (c *Client[S, I]) Reconnecting() bool { return c.redial != nil }
 
 func (c *Client[S, I]) beginRedial(why *DisconnectError) {
 	config, game, old := c.config, c.game, c.link
-	config.Play.Resume = c.Welcome().Resume
+	config.Play.Resume, config.Play.LastShot = c.Welcome().Resume, old.core.LastShot()
 	ctx, cancel := context.WithTimeout(context.Background(), cmp.Or(config.ReconnectFor, time.Minute))
 	r := &redial[S, I]{cancel: cancel, done: make(chan struct{})}
 	c.redial = r

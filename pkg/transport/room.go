@@ -2,6 +2,7 @@ package transport
 
 import (
 	"context"
+	"fmt"
 	"math/bits"
 	"sync"
 	"time"
@@ -29,6 +30,7 @@ type room[S, I any] struct {
 	seats      map[wire.PlayerID]*seat
 	reviewedAt time.Duration
 	stopping   bool
+	warnedOf   map[string]bool // fields; a game declares a bounded number
 
 	mu    sync.Mutex
 	stats netcode.ServerStats
@@ -37,7 +39,7 @@ type room[S, I any] struct {
 func newRoom[S, I any](s *Server[S, I], name string) *room[S, I] {
 	return &room[S, I]{
 		server: s, name: name, log: s.log.With(zap.String("room", name)),
-		arrivals: make(chan *guest), closed: make(chan struct{}), seats: map[wire.PlayerID]*seat{},
+		arrivals: make(chan *guest), closed: make(chan struct{}), seats: map[wire.PlayerID]*seat{}, warnedOf: map[string]bool{},
 	}
 }
 
@@ -176,6 +178,15 @@ func (r *room[S, I]) flush() {
 	}
 	r.logShots()
 	r.publish()
+	r.warnOfRounding()
+}
+
+func (r *room[S, I]) warnOfRounding() {
+	if field := r.stats.RoundedField; field != "" && !r.warnedOf[field] {
+		r.warnedOf[field] = true
+		r.log.Warn("warning", zap.String("detail", fmt.Sprintf(
+			"rounding the field %q to its step changes its speed by %+.0f%%; declare a finer step", field, 100*r.stats.RoundedBy)))
+	}
 }
 
 func (r *room[S, I]) sendPackets() {

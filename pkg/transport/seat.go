@@ -138,9 +138,11 @@ func (r *room[S, I]) disconnected(st *seat, why *DisconnectError) {
 	r.log.Info("lost", zap.String("player", st.Tag), zap.String("detail", why.Detail), zap.Duration("grace", r.server.limits.Grace))
 }
 
-// dismiss sends a player away, behind all that has been sent to them.
+// dismiss sends a player away, behind all that has been sent to them and a verdict for each of their shots.
 func (r *room[S, I]) dismiss(st *seat, cause Cause, detail string) {
 	if st.guest != nil {
+		r.dog.call(func() { r.match.Dismiss(st.ID) })
+		r.sendPackets()
 		st.guest.dismiss(cause, detail)
 	} else if cause == Kicked {
 		r.leave(st, &DisconnectError{Cause: cause, Detail: detail})

@@ -98,12 +98,17 @@ func addStats(total *netcode.ServerStats, s netcode.ServerStats) {
 	total.DeferredEntities += s.DeferredEntities
 	total.MissedInputs += s.MissedInputs
 	total.LateInputs += s.LateInputs
+	total.DroppedPresses += s.DroppedPresses
 	total.StalePackets += s.StalePackets
 	total.BadPackets += s.BadPackets
 	total.Hits += s.Hits
 	total.Misses += s.Misses
 	total.Launches += s.Launches
 	total.Refusals += s.Refusals
+	total.RebuiltMuzzles += s.RebuiltMuzzles
 	total.ClampedValues += s.ClampedValues
 	total.ClampedField = cmp.Or(s.ClampedField, total.ClampedField)
+	if s.RoundedField != "" {
+		total.RoundedField, total.RoundedBy = s.RoundedField, s.RoundedBy
+	}
 }
