@@ -35,13 +35,27 @@ func sign(t *testing.T, key, audience string, lasts time.Duration) string {
 	return signed
 }
 
-func TestWithAKeyOnlyATokenGetsIn(t *testing.T) {
-	t.Parallel()
-	keyFile := filepath.Join(t.TempDir(), "key")
-	if err := os.WriteFile(keyFile, []byte(secret), 0o600); err != nil {
+func keyFile(t *testing.T) string {
+	path := filepath.Join(t.TempDir(), "key")
+	if err := os.WriteFile(path, []byte(secret), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	server, good := start(t, nil, "--token-key="+keyFile, "--token-audience=eu"), sign(t, secret, "eu", time.Hour)
+	return path
+}
+
+func TestATokenAdmitsManyUnlessItIsForOne(t *testing.T) {
+	t.Parallel()
+	holder := netcode.ClientConfig{Token: sign(t, secret, "", time.Hour)}
+	many, one := start(t, nil, "--token-key="+keyFile(t)), start(t, nil, "--token-key="+keyFile(t), "--token-once")
+	many.join(holder)
+	many.join(holder)
+	one.join(holder)
+	one.refuses(holder, "used")
+}
+
+func TestWithAKeyOnlyATokenGetsIn(t *testing.T) {
+	t.Parallel()
+	server, good := start(t, nil, "--token-key="+keyFile(t), "--token-audience=eu"), sign(t, secret, "eu", time.Hour)
 	server.refuses(netcode.ClientConfig{}, "needs a join token")
 	server.refuses(netcode.ClientConfig{Resume: []byte("a guess")}, "needs a join token")
 	server.refuses(netcode.ClientConfig{Token: sign(t, secret+"x", "eu", time.Hour)}, "not signed")
@@ -68,6 +82,8 @@ func TestAWrongFlagExitsWithOneLineAndNoSecret(t *testing.T) {
 		{"", "--token-key=" + secret, "--token-key"},
 		{"HINDSIGHT_TOKEN_KEY=", "--npcs=1", "--token-key"},
 		{"", "--token-audience=eu", "needs --token-key"},
+		{"", "--token-once", "needs --token-key"},
+		{"", "--max-input-delay=2s", "--max-input-delay"},
 		{"", sign(t, secret, "", time.Hour), "[token]"},
 		{"HINDSIGHT_MAX_ROOMS=0", "--npcs=1", "--max-rooms"},
 		{"", "--http=nowhere", "--http"},

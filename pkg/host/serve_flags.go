@@ -39,6 +39,7 @@ type accessFlags struct {
 	// A pointer, so that an empty value is an error and not an open server.
 	TokenKey      *string `placeholder:"FILE" help:"Admit only clients with a join token signed by a key in this file; see hindsight token."`
 	TokenAudience string  `placeholder:"NAME" help:"Admit only tokens that were made for this name."`
+	TokenOnce     bool    `help:"Let each token admit one player only, who can still reconnect."`
 
 	tokens admission // set by Apply
 }
@@ -49,8 +50,8 @@ func (f *accessFlags) Apply(config *transport.ServerConfig) error {
 		config.CertFile, config.KeyFile = f.Cert, f.Key
 	}
 	if f.TokenKey == nil {
-		if f.TokenAudience != "" {
-			return errors.New("--token-audience needs --token-key")
+		if f.TokenAudience != "" || f.TokenOnce {
+			return errors.New("each of --token-audience and --token-once needs --token-key")
 		}
 		return nil
 	}
@@ -59,6 +60,9 @@ func (f *accessFlags) Apply(config *transport.ServerConfig) error {
 		return fmt.Errorf("--token-key: %w", err)
 	}
 	f.tokens = keys.Admit(f.TokenAudience)
+	if f.TokenOnce {
+		f.tokens = keys.AdmitOnce(f.TokenAudience)
+	}
 	return nil
 }
 
@@ -114,7 +118,7 @@ type limitFlags struct {
 	MaxRooms         *count         `placeholder:"N" help:"Rooms (64)."`
 	MaxHandshakes    *count         `placeholder:"N" help:"Handshakes under way (256); one address may have a quarter."`
 	HandshakeTimeout *time.Duration `placeholder:"D" help:"From a connection's first packet to its hello (10s)."`
-	HandshakeRate    *count         `placeholder:"N" help:"New connections a second from one address (50)."`
+	HandshakeRate    *count         `placeholder:"N" help:"New connections a second from one proven address (50)."`
 	ValidateAbove    *count         `placeholder:"N" help:"With this many handshakes under way, a new one must prove its address (16)."`
 	PacketRate       *count         `placeholder:"N" help:"Datagrams a second from one client (400 + 4 × the tick rate)."`
 	MessageRate      *count         `placeholder:"N" help:"Reliable messages a second from one client (500)."`

@@ -45,11 +45,13 @@ func counters(s *transport.Stats) []figure {
 		{"clamped_values", "State fields that the game left outside their range.", s.ClampedValues},
 		{"received_bytes", "UDP payload from players.", s.BytesIn},
 		{"sent_bytes", "UDP payload to players.", s.BytesOut},
-		{"dropped_packets", "Datagrams that overflowed a queue, in either direction.", s.DroppedPackets},
+		{"dropped_packets", "Datagrams that overflowed a queue in either direction, or that the link had no room for.", s.DroppedPackets},
 		{"throttled_packets", "Datagrams dropped, and messages held back, for coming too fast.", s.ThrottledPackets},
+		{"backoffs", "Times that sending to a player was slowed, since a queue was forming on the way.", s.Backoffs},
 		{"address_validations", "Times that a newcomer was asked to prove its address.", s.Validations},
 		{"reconnects", "Players taken back after a lost connection.", s.Reconnects},
 		{"room_panics", "Rooms ended by a panic.", s.Panics},
+		{"room_hangs", "Rooms ended because the game did not return.", s.Hangs},
 	}
 }
 
