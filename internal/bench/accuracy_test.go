@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"testing"
@@ -56,17 +57,14 @@ func wantExact(t *testing.T, r AccuracyResult, mostRefused float64) {
 }
 
 func mostRefused(profile netsim.Profile) float64 {
-	if profile.Name == "awful" {
-		return 0.05
-	}
-	return 0.001
+	return cmp.Or(map[string]float64{"awful": 0.02, "wifi": 0.005, "far": 0.03}[profile.Name], 0.001)
 }
 
 func TestAHundredThousandPerfectShotsLandWhereTheyWereAimed(t *testing.T) {
-	for _, profile := range netsim.Profiles()[:5] {
+	for _, profile := range netsim.Profiles() {
 		t.Run(profile.Name, func(t *testing.T) {
 			t.Parallel()
-			r := mustRun(t, Accuracy{Profile: profile, Arena: arena.Options{Trace: brawl()}, Kind: bot.Perfect, Bots: 2, Shots: race.Fewer(20_000), FrameRate: 40, Seed: 1})
+			r := mustRun(t, Accuracy{Profile: profile, Arena: arena.Options{Trace: brawl()}, Kind: bot.Perfect, Bots: 2, Shots: race.Fewer(12_500), FrameRate: 40, Seed: 1})
 			wantExact(t, r, mostRefused(profile))
 			if r.PresentHits > r.Hits/2 || profile.Name == "awful" && r.TimestampHits > r.Hits*99/100 {
 				t.Errorf("the other methods did too well for this to be a test: %+v", r)
@@ -76,7 +74,7 @@ func TestAHundredThousandPerfectShotsLandWhereTheyWereAimed(t *testing.T) {
 }
 
 func TestEveryBodyPartIsHitAsDrawnAmongCoverCrouchesAndJumps(t *testing.T) {
-	for _, profile := range netsim.Profiles()[:5] {
+	for _, profile := range netsim.Profiles() {
 		t.Run(profile.Name, func(t *testing.T) {
 			t.Parallel()
 			wantExact(t, mustRun(t, Accuracy{

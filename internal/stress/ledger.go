@@ -131,7 +131,7 @@ func (l *ledger) latest() (s sample, count int) {
 }
 
 // checkShots is called once the logs have ended. The bots all aim perfectly.
-func (l *ledger) checkShots(c *checks) {
+func (l *ledger) checkShots(c *checks, mostRefused float64) {
 	missing, hits, misses, refused, worst := 0, 0, 0, map[string]int{}, 0.0
 	for _, key := range l.answered {
 		if _, logged := l.judged[key]; !logged {
@@ -160,6 +160,12 @@ func (l *ledger) checkShots(c *checks) {
 		"%d received, %d logged, %d missing, %d twice, %d broken lines", decided, len(l.judged), missing, l.twice, l.broken)
 	c.that(hits > 0 && misses == 0 && worst < 0.001, "shots exact",
 		"%d hit what was aimed at, %d did not; judged at most %.1f mm from where drawn; refused: %v", hits, misses, worst*1000, refused)
+	refusals, forged := len(l.judged)-hits-misses-refused["shooter_dead"], 0
+	for _, reason := range []string{"unsent_snapshot", "hidden_snapshot", "backdated", "view_jumped", "restart_limit"} {
+		forged += refused[reason]
+	}
+	c.that(float64(refusals) <= mostRefused*float64(len(l.judged)) && forged == 0, "few refused",
+		"%.2f%% of living shooters' shots, of %g%% allowed; %d as if from a modified client", 100*float64(refusals)/float64(len(l.judged)), 100*mostRefused, forged)
 }
 
 func (l *ledger) checkMemory(c *checks) {

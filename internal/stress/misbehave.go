@@ -70,7 +70,7 @@ func (c *misbehaveCommand) Run(ctx context.Context) error {
 	}
 	delete(records.reasons["127.0.0.1"], "quit: ")
 	found.that(len(records.reasons["127.0.0.1"]) == 0, "honest bots", "%d played; refused, throttled or cut off: %v", c.Bots, records.reasons["127.0.0.1"])
-	records.checkShots(&found)
+	records.checkShots(&found, 0.01)
 	records.checkMemory(&found)
 	final := records.final
 	late := float64(final.LateTicks+final.SkippedTicks) / float64(final.Ticks+final.SkippedTicks)

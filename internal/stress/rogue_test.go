@@ -59,7 +59,7 @@ func TestEachMisbehaviourIsStoppedWithAReasonWhileABotPlaysOn(t *testing.T) {
 		}
 		var found checks
 		records.final.Stats = server.Stats()
-		if records.checkShots(&found); found.err() != nil {
+		if records.checkShots(&found, 0.01); found.err() != nil {
 			t.Error(found.err())
 		}
 	})

@@ -26,6 +26,10 @@ type soakCommand struct {
 	Seed     uint64        `default:"1" help:"Decides their fates and the link's losses."`
 }
 
+// mostRefusedInSoak is twice what `awful` costs a steady player, since these bots also join, lose their link
+// for seconds and fire on.
+const mostRefusedInSoak = 0.03
+
 // cable is a socket that can be pulled out, so that the server hears no more of it.
 type cable struct {
 	net.PacketConn
@@ -135,7 +139,7 @@ func (c *soakCommand) Run(ctx context.Context) error {
 		"%.1f MB live before, %.1f in the second quarter, %.1f in the last, %.1f after", before.HeapMB, early, late, after.HeapMB)
 	found.that(after.Goroutines <= before.Goroutines && after.Players+after.Connections == 0 && after.Rooms == 1, "nothing left over",
 		"%d goroutines before and %d after; %d players, %d connections, %d room", before.Goroutines, after.Goroutines, after.Players, after.Connections, after.Rooms)
-	records.checkShots(&found)
+	records.checkShots(&found, mostRefusedInSoak)
 	records.checkMemory(&found)
 	return found.err()
 }

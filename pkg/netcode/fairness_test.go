@@ -450,3 +450,21 @@ func TestAShotThatIsOpenAtTheEndStillGetsOneVerdict(t *testing.T) {
 		t.Errorf("%+v", verdicts)
 	}
 }
+
+func TestAReplayOnTheServerRunsInTheTwinGame(t *testing.T) {
+	counting := func(steps *int) game {
+		g := ballGame()
+		glide := g.Step
+		g.Step = func(w *world, e *entity, in keys) { *steps++; glide(w, e, in) }
+		return g
+	}
+	var replays int
+	r := defaultRig(t)
+	r.Server.ReplayWith(counting(&replays))
+	p := r.join(roundTrip(200 * ms))
+	r.avatar(p).State.Pos.X += 5
+	r.once(p, func(f *frame) { r.shoot(f, vec{}) })
+	if r.expect(lagcomp.NoTarget); replays == 0 || r.Server.Stats().RebuiltMuzzles != 1 {
+		t.Errorf("the twin stepped %d times: %+v", replays, r.Server.Stats())
+	}
+}

@@ -24,11 +24,12 @@ var (
 // Server is the authority on one match. Its time is a duration since any fixed moment, and tick n
 // is due at n periods.
 type Server[S, I any] struct {
-	rules    *rules[S, I]
-	config   ServerConfig
-	terms    wire.Terms
-	timestep clock.Timestep
-	stats    ServerStats
+	rules       *rules[S, I]
+	replayRules rules[S, I]
+	config      ServerConfig
+	terms       wire.Terms
+	timestep    clock.Timestep
+	stats       ServerStats
 
 	world       World[S]
 	lastID      wire.ID
@@ -59,7 +60,7 @@ func NewServer[S, I any](game Game[S, I], config ServerConfig) (*Server[S, I], e
 	if err != nil {
 		return nil, err
 	}
-	s := &Server[S, I]{rules: rules, values: make([]int32, rules.layout.Width())}
+	s := &Server[S, I]{rules: rules, replayRules: *rules, values: make([]int32, rules.layout.Width())}
 	if s.config, s.terms, err = config.resolve(); err != nil {
 		return nil, err
 	}
@@ -83,9 +84,13 @@ func (s *Server[S, I]) historyTicks() wire.Tick {
 }
 
 func (s *Server[S, I]) makeParts() {
-	s.judge = newJudge(s.rules, &s.terms, &s.config, &s.world, s.history, &s.docket)
+	s.judge = newJudge(s.rules, &s.replayRules, &s.terms, &s.config, &s.world, s.history, &s.docket)
 	s.replicator = newReplicator(s.rules, &s.terms, &s.world, &s.out, &s.stats)
 }
+
+// ReplayWith gives the server a second copy of its game, whose Step it calls when it runs a client's
+// prediction again. A Step that keeps anything in a closure needs one, or a replay would change the match.
+func (s *Server[S, I]) ReplayWith(twin Game[S, I]) { s.replayRules.Step = twin.Step }
 
 // World returns the present world, which the caller may change between calls.
 func (s *Server[S, I]) World() *World[S] { return &s.world }

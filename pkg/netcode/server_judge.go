@@ -60,13 +60,13 @@ type judge[S, I any] struct {
 	still         I
 }
 
-func newJudge[S, I any](rules *rules[S, I], terms *wire.Terms, config *ServerConfig, world *World[S], history *pose.History, docket *docket) *judge[S, I] {
+func newJudge[S, I any](rules, replayRules *rules[S, I], terms *wire.Terms, config *ServerConfig, world *World[S], history *pose.History, docket *docket) *judge[S, I] {
 	stage := newStage(rules, terms, world, history)
 	j := &judge[S, I]{
 		rules: rules, terms: terms, world: world, docket: docket, stage: stage, comparison: newComparison(stage),
 		checker: checker[S, I]{
 			rules: rules, terms: terms, world: world, muzzleLimit: config.MuzzleLimit, driftLimit: config.DriftLimit,
-			stage: stage, understudy: newUnderstudy(rules, terms, world, docket.stats),
+			stage: stage, understudy: newUnderstudy(replayRules, terms, world, docket.stats),
 		},
 		before: make([]int32, rules.state.Width()), after: make([]int32, rules.state.Width()),
 	}
