@@ -29,6 +29,15 @@ func (v Vec3) Scale(k float64) Vec3 {
 // Dot returns the dot product.
 func (v Vec3) Dot(o Vec3) float64 { return float64(v.X*o.X) + float64(v.Y*o.Y) + float64(v.Z*o.Z) }
 
+// Cross returns the cross product, by the right-hand rule.
+func (v Vec3) Cross(o Vec3) Vec3 {
+	return Vec3{
+		float64(v.Y*o.Z) - float64(v.Z*o.Y),
+		float64(v.Z*o.X) - float64(v.X*o.Z),
+		float64(v.X*o.Y) - float64(v.Y*o.X),
+	}
+}
+
 // Len returns the length.
 func (v Vec3) Len() float64 { return math.Sqrt(v.Dot(v)) }
 
