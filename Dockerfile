@@ -16,6 +16,8 @@ RUN apt-get update \
  && install -d -o hindsight -g hindsight -m 700 /var/lib/hindsight \
  && install -d -o hindsight -g hindsight -m 755 /var/lib/hindsight-pin
 COPY tc-netem/netem.sh tc-netem/profiles.sh tc-netem/qdiscs.sh tc-netem/lab-*.sh /usr/local/bin/
+# COPY keeps a checkout's modes, and under umask 077 those would shut the image's user out.
+RUN chmod 755 /usr/local/bin/*.sh
 COPY --from=build /out/ /usr/local/bin/
 ENV HINDSIGHT_STATE=/var/lib/hindsight
 # A number, so that Kubernetes can tell that it is not root.

@@ -32,9 +32,22 @@ near_ms() { holds "$1 >= ($2) - ($3) - 0.5 && $1 <= ($2) + ($3) + ${4:-3}"; }
 near_share() { holds "($1 > 0) == ($2 > 0) && ($1 - $2) ^ 2 <= 4.5 ^ 2 * $2 * (100 - $2) / ($3)"; }
 
 check_profile() {
-  local way low middle high lost run reordered doubled many=10000
+  local way low middle high lost run reordered doubled samples many=10000
   load_profile "$1"
   netem apply wire "$1" >/dev/null
+  if ((bandwidth > 0)); then
+    check_bandwidth "$1"
+    return
+  fi
+  # What stands in for outages is loss in bursts, on top of the stated loss.
+  if has_outages; then
+    burst=$(calculate "(100 * $(outage_share) + $loss) / (100 * $(outage_share) / $(outage_packets) + $loss)")
+    loss=$(calculate "$loss + 100 * $(outage_share)")
+    samples=$(calculate "$many / (2 * $(outage_packets))")
+  else
+    # Losses in a burst are not independent samples.
+    samples=$(calculate "$many / ($burst > 1 ? 2 * $burst - 1 : 1)")
+  fi
   # Delay is measured with probes too far apart to queue behind each other; the rest needs many.
   probe sparse ipv4 $game_port 200 1 "$(calculate "$jitter > 5 ? 35 : 10")"
   probe dense ipv4 $game_port $many 5 2
@@ -46,12 +59,27 @@ check_profile() {
     expect "$1 $way: shortest delays" near_ms "$low" "$delay - 0.9 * $jitter" "0.2 * $jitter"
     expect "$1 $way: median delay" near_ms "$middle" "$delay" "0.35 * $jitter"
     expect "$1 $way: longest delays" near_ms "$high" "$delay + 0.9 * $jitter" "0.2 * $jitter" 10
-    # Losses in a burst are not independent samples.
-    expect "$1 $way: loss" near_share "$lost" "$loss" "$many / ($burst > 1 ? 2 * $burst - 1 : 1)"
+    expect "$1 $way: loss" near_share "$lost" "$loss" "$samples"
     expect "$1 $way: burst length" holds "$burst > 1 ? ($run / $burst - 1) ^ 2 < 0.35 ^ 2 : $run < 1.5"
     expect "$1 $way: duplicates" near_share "$doubled" "$duplicate" $many
     # Even a plain device swaps the odd packet between CPUs.
     expect "$1 $way: order" holds "\"$reorder\" == \"yes\" ? $reordered > 10 : $reordered < 0.5"
+  done
+}
+
+# A probe is 40 bytes with its headers. A flood of them fills the queue, and then each waits for all of it.
+check_bandwidth() {
+  local way middle high lost full
+  full=$(calculate "1000 * 40 * $queue / $bandwidth")
+  probe sparse ipv4 $game_port 200 1 10
+  probe flood ipv4 $game_port 3000 20 2
+  for way in out in; do
+    read -r _ middle _ <"$scratch/sparse.$way"
+    read -r _ _ high lost _ <"$scratch/flood.$way"
+    printf '%-10s %-3s  delay %5s ms, and in a flood %5s ms with loss %5s%%\n' "$1" $way "$middle" "$high" "$lost"
+    expect "$1 $way: median delay" near_ms "$middle" "$delay + $full / $queue" 1
+    expect "$1 $way: delay of a full queue" near_ms "$high" "$full" "0.05 * $full"
+    expect "$1 $way: overflow" holds "$lost > 0"
   done
 }
 

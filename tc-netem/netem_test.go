@@ -83,6 +83,32 @@ func TestWhatNetemCannotDoIsSaid(t *testing.T) {
 	}
 }
 
+func TestACheckoutWithWindowsLineEndingsAndAStrictUmaskWorks(t *testing.T) {
+	repository := t.TempDir()
+	for _, file := range []string{"../.gitattributes", "netem.sh", "profiles.sh", "qdiscs.sh"} {
+		text, err := os.ReadFile(file)
+		if err == nil {
+			err = os.WriteFile(filepath.Join(repository, filepath.Base(file)), text, 0o600)
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	if _, err := exec.LookPath("git"); err != nil {
+		t.Skip("needs git")
+	}
+	checkout := exec.Command("bash", "-ec", `umask 077; git init -q; git add .
+		git -c core.autocrlf=true checkout-index -a --prefix=copy/; bash copy/netem.sh profiles`)
+	checkout.Dir, checkout.Env = repository, []string{"PATH=" + os.Getenv("PATH")}
+	if output, err := checkout.CombinedOutput(); err != nil || !strings.Contains(string(output), "narrow") {
+		t.Errorf("%v: %s", err, output)
+	}
+	image, err := os.ReadFile("../Dockerfile")
+	if _, after, _ := strings.Cut(string(image), "COPY tc-netem/"); err != nil || !strings.Contains(after, "RUN chmod 755 /usr/local/bin/*.sh") {
+		t.Errorf("the image keeps the modes of the checkout's scripts (%v)", err)
+	}
+}
+
 func TestNumbersOverrideTheProfileInAnyOrder(t *testing.T) {
 	output, status := runScript(t, "apply stub0 --delay=0.3s awful --loss 2.5% --keep-order", "", "")
 	if want := "300 ± 15 ms, 2.5% loss in bursts of 6, 1% duplicates\n"; status != 0 || !strings.HasSuffix(output, want) {
