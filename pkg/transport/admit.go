@@ -24,6 +24,7 @@ type Request struct {
 
 	// Pass and PassExpires are for [ServerConfig.Admit] to set, to make a token good for one player. Until
 	// it expires, the server refuses any newcomer with the same Pass but that player coming back.
+	// With no PassExpires it never does.
 	Pass        string
 	PassExpires time.Time
 }

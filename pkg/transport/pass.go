@@ -31,7 +31,7 @@ func idOfPass(pass string) passID { return sha256.Sum256([]byte(pass)) }
 func (p *passes) use(id passID, next passUse, shown []byte, seated func(secret string) bool) (undo func(), refused *rejection) {
 	if now := time.Now(); now.Sub(p.sweptAt) > 10*time.Second {
 		p.sweptAt = now
-		maps.DeleteFunc(p.used, func(_ passID, use passUse) bool { return now.After(use.expires) })
+		maps.DeleteFunc(p.used, func(_ passID, use passUse) bool { return !use.expires.IsZero() && now.After(use.expires) })
 	}
 	before, used := p.used[id]
 	switch {

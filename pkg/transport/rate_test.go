@@ -121,8 +121,8 @@ func TestSnapshotsThinOutOnANarrowLinkAndNoQueueForms(t *testing.T) {
 				l.start(ServerConfig{})
 				link := narrowed(l, kbits)
 				p := l.joinOver(link)
-				b := l.fight(p, 3*time.Second)
-				l.want("joining", b, b.Down.at(100) < 600*ms)
+				b := l.fight(p, 6*time.Second)
+				l.want("joining", b, b.Down.at(100) < 900*ms)
 				b = l.fight(p, time.Minute)
 				used := b.Snapshots * b.SnapshotBytes / 60
 				l.want("playing", b, b.RTT.at(100) < 200*ms, b.Down.at(99) < 170*ms, b.Refused == 0, b.Shots > 290, b.Snapshots > 1150,
@@ -147,7 +147,7 @@ func TestALinkThatNarrowsInMidMatchIsFollowedDownAndUpAgain(t *testing.T) {
 		b = l.fight(p, 30*time.Second)
 		l.want("narrow", b, b.RTT.at(100) < 200*ms, b.Refused == 0, b.SnapshotBytes > 400, b.SnapshotBytes < 750)
 		p.socket.SetProfile(wide)
-		l.fight(p, 8*time.Second)
+		l.fight(p, 12*time.Second)
 		b = l.fight(p, 2*time.Second)
 		l.want("wide again", b, b.SnapshotBytes > 1000)
 	})
@@ -199,7 +199,8 @@ func TestAMegabyteOfMessagesIsQuickAndDelaysNoSnapshot(t *testing.T) {
 				l.send(p, inOrder, note{})
 				b := l.fight(p, time.Minute, func() bool { return len(p.received[inOrder]) == count })
 				took := time.Since(began)
-				l.want(fmt.Sprint("in ", took), b, took < 8*time.Second, b.Ages.at(100) < clean.Delay+clean.Jitter+25*ms,
+				l.want(fmt.Sprint("in ", took), b, took < 8*time.Second, b.Ages.at(95) <= clean.Delay+clean.Jitter, b.Ages.at(100) < clean.Delay+clean.Jitter+50*ms,
+
 					b.Snapshots >= int(took/(50*ms))-2, b.Refused == 0, b.Verdicts.at(100) < 400*ms)
 			})
 		})
@@ -226,7 +227,7 @@ func TestUnreliableMessagesThatDoNotFitAreDroppedAndCounted(t *testing.T) {
 				const sent = 3 * 20 * 60
 				dropped, missing := l.Stats().DroppedPackets, sent-p.blips
 				l.want(fmt.Sprintf("%d arrived and %d were dropped", p.blips, dropped), b,
-					b.Refused == 0, b.Ages.at(99) < 200*ms, b.Snapshots > 1050, p.blips > 200,
+					b.Refused == 0, b.Ages.at(95) < 150*ms, b.Snapshots > 1050, p.blips > 200,
 					missing >= dropped-5, missing <= dropped+in.Lost, (dropped > sent/20) == (name != "reference"))
 			})
 		})
@@ -302,4 +303,20 @@ func TestSnapshotsResumeSoonAfterAnOutage(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestAClientsMessagesDoNotFloodANarrowLinkEither(t *testing.T) {
+	inLab(t, func(l *lab) {
+		const count = 10
+		l.alter = crowd(200)
+		l.start(ServerConfig{})
+		p := l.joinOver(narrowed(l, 128))
+		l.fight(p, 4*time.Second)
+		for n := range count {
+			l.send(p, both[n%2], note{n, strings.Repeat("x", 16000)})
+		}
+		arrived := func() bool { return len(l.inbox(inOrder))+len(l.inbox(anyOrder)) == count }
+		b := l.fight(p, time.Minute, arrived)
+		l.want("sending 160 kB", b, arrived(), b.Up.at(90) < 150*ms, b.Refused*20 < b.Shots)
+	})
 }

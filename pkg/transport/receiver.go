@@ -175,7 +175,7 @@ func (r *receiver) readStream(stream session.ReceiveStream) {
 	case err != nil:
 		r.readFailed(err)
 	case decodeGoodbye(data) == nil || r.streamGoodbye.Swap(true):
-		r.deliver(data)
+		r.deliver(bytes.Clone(data)) // the buffer has room to spare, and a queue may hold many
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 
 // longestWait is the most that a piece waits on a path that answers. The largest message then ends
 // well within its streamTimeout.
-const longestWait = streamTimeout / 2 / (wire.MaxMessage / pace.LeastPiece)
+const longestWait = streamTimeout * 2 / 3 / (wire.MaxMessage / pace.LeastPiece)
 
 func (s *sender) take(b *backlog) (messages [][]byte, last bool) {
 	s.mu.Lock()

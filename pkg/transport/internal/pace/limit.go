@@ -16,14 +16,14 @@ const (
 	drainTime = 400 * time.Millisecond
 	// span is the time over which deliveries are measured, and lowest round trips compared.
 	span = 250 * time.Millisecond
-	// A round trip that is neither flat nor high for doubtTime is tested by backing off.
+	// doubtTime is how long weak evidence must last.
 	doubtTime = 2 * time.Second
 
 	// After a queue the rate grows by caution a second. Once it is clearly past the capacity that was
 	// measured, that doubles every cautionTime.
 	caution     = 0.04
 	clearlyPast = 1.05
-	cautionTime = 400 * time.Millisecond
+	cautionTime = 600 * time.Millisecond
 	// unknown is the growth while no narrow place is known.
 	unknown = 4.0
 )
@@ -50,10 +50,10 @@ type limit struct {
 
 // queue is a run of high round trips.
 type queue struct {
-	cutAt      time.Duration
-	rateBefore float64
-	capacity   float64
-	from, next answer // deliveries are measured since from
+	cutAt                  time.Duration
+	rateBefore, usedBefore float64
+	capacity               float64
+	from, next             answer // deliveries are measured since from
 
 	lowest, lowestBefore time.Duration // in this span and the last
 	level                int           // spans in a row with the same lowest round trip
@@ -64,12 +64,13 @@ func newLimit(now, rtt time.Duration, rate float64) limit {
 }
 
 // take adjusts the rate. With no backlog a higher one would not be tried, so it is not granted.
-func (l *limit) take(a answer, backlog bool) {
+func (l *limit) take(a answer, used float64) {
+	backlog := used > 0.6*l.rate
 	if a.rtt < l.delay.floor-l.delay.tolerance()/4 || a.sentAt < l.began {
 		// The floor may have a queue under it, as the handshake leaves on a narrow link.
 		l.fellAt = a.at
 	}
-	l.delay.add(a.rtt, l.draining || backlog && l.growth == caution)
+	l.delay.add(a.rtt, l.draining || backlog && l.growth < unknown)
 	switch {
 	case l.delay.flat() && l.draining:
 		l.drained(a)
@@ -79,13 +80,21 @@ func (l *limit) take(a answer, backlog bool) {
 		}
 	case l.draining:
 		l.drain(a)
-	case l.delay.high() || a.at-l.flatAt > doubtTime && a.at-l.last.at < span:
+	case l.delay.high() || a.at-l.flatAt > l.patience() && a.at-l.last.at < span:
 		l.draining = true
 		l.backoffs++
-		l.queue = queue{cutAt: a.at, rateBefore: l.rate, from: l.last, next: l.last, lowest: a.rtt}
+		l.queue = queue{cutAt: a.at, rateBefore: l.rate, usedBefore: used, from: l.last, next: l.last, lowest: a.rtt}
 		l.drain(a)
 	}
 	l.last = a
+}
+
+// patience is how long a round trip may be neither flat nor high before that is tested by backing off.
+func (l *limit) patience() time.Duration {
+	if l.growth < unknown {
+		return span
+	}
+	return doubtTime
 }
 
 func (l *limit) probe(elapsed time.Duration) {
@@ -109,8 +118,10 @@ func (l *limit) drain(a answer) {
 	if q.level++; q.next.sentAt < q.cutAt || (q.lowest-q.lowestBefore).Abs() > l.delay.tolerance()/4 {
 		q.level = 0
 	}
-	if q.level == 2 {
-		// Sending less has changed nothing, so this is a longer route, or a queue that others keep.
+	// If sending less has changed nothing, this is a longer route, or a queue that others keep. An end that
+	// could not send less waits longer before it believes that.
+	sentLess := a.delivered-q.next.delivered < 0.8*q.usedBefore*(a.at-q.next.at).Seconds()
+	if sentLess && q.level >= 2 || q.level >= int(doubtTime/span) {
 		l.delay.floor, l.growth, l.draining, l.flatAt = min(q.lowest, q.lowestBefore), unknown, false, a.at
 	}
 	q.from, q.next, q.lowestBefore, q.lowest = q.next, a, q.lowest, math.MaxInt64

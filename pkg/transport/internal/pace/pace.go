@@ -81,7 +81,7 @@ func (c *Controller) Observe(now time.Duration, path session.Path) {
 		// The answer came at some time since the last look.
 		sentAt := now - min(elapsed, c.interval)/2 - path.RTT
 		if c.flight.answer(sentAt); now-c.limit.last.at >= sampleEvery {
-			c.limit.take(answer{now, sentAt, path.RTT, c.flight.answered.wired - wired(path.Lost)}, c.used > 0.6*c.limit.rate)
+			c.limit.take(answer{now, sentAt, path.RTT, c.flight.answered.wired - wired(path.Lost)}, c.used)
 		}
 	}
 	c.now, c.path = now, path
