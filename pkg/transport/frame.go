@@ -24,9 +24,9 @@ func hasLanes(protocol int) bool { return protocol > wire.Version }
 
 var errTooLong = limitError(fmt.Sprintf("a message is longer than %d bytes", wire.MaxMessage))
 
-// appendFrame adds a varint length, then the message. An empty frame is padding.
-func appendFrame(stream, message []byte) []byte {
-	return append(binary.AppendUvarint(stream, uint64(len(message))), message...)
+// framed puts a varint length before a message. An empty frame is padding.
+func framed(message []byte) []byte {
+	return append(binary.AppendUvarint(nil, uint64(len(message))), message...)
 }
 
 type timedReader interface {

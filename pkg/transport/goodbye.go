@@ -44,7 +44,7 @@ func (p *peer) sayGoodbye(cause Cause, detail string, wait time.Duration) {
 // refuse answers a hello with a goodbye. The peer has not been started.
 func (p *peer) refuse(detail string) {
 	_ = p.control.SetWriteDeadline(time.Now().Add(dismissalWait))
-	if _, err := p.control.Write(appendFrame(nil, encodeGoodbye(Rejected, detail))); err == nil {
+	if _, err := p.control.Write(framed(encodeGoodbye(Rejected, detail))); err == nil {
 		sleep(p.session.Context(), dismissalWait)
 	}
 }

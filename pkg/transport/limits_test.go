@@ -151,7 +151,7 @@ func TestAnotherVersionOrGameOrAnOddNameIsToldWhy(t *testing.T) {
 		control, _ := conn.OpenControl()
 		hello := new(wire.Encoder).Hello(&wire.Hello{})
 		hello[2] = wire.LatestVersion + 1 // after the array's header and the kind
-		_, _ = control.Write(appendFrame(nil, hello))
+		_, _ = control.Write(framed(hello))
 		answer, _ := newFrameReader(control, nil).next()
 		l.wantEnd(decodeGoodbye(answer), Rejected, "update the older one")
 		equal(l, "logged", l.logged("rejected", string(OtherVersion)), 1)

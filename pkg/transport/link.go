@@ -64,7 +64,7 @@ func (l *link[S, I]) join(ctx context.Context, s session.Session) error {
 	setDeadline(l.epoch.Add(session.IdleTimeout))
 	spare := context.AfterFunc(ctx, func() { setDeadline(time.Now()) })
 	var welcome []byte
-	if _, err = control.Write(appendFrame(nil, l.core.Packets()[0].Data)); err == nil {
+	if _, err = control.Write(framed(l.core.Packets()[0].Data)); err == nil {
 		welcome, err = l.awaitWelcome(ctx)
 	}
 	if !spare() {
@@ -105,7 +105,7 @@ func (l *link[S, I]) awaitWelcome(ctx context.Context) ([]byte, error) {
 	defer stop()
 	padder.Go(func() {
 		for sleep(ctx, 100*time.Millisecond) {
-			_, _ = l.control.Write(appendFrame(nil, nil))
+			_, _ = l.control.Write(framed(nil))
 		}
 	})
 	welcome, err := l.in.control.next()

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hindsight/hindsight/internal/testkit/race"
 	"github.com/hindsight/hindsight/pkg/lagcomp"
 	"github.com/hindsight/hindsight/pkg/netcode"
 	"github.com/hindsight/hindsight/pkg/netsim"
@@ -17,6 +18,13 @@ import (
 const ms = time.Millisecond
 
 var blip = netcode.NewMessage("blip", netcode.Unreliable, declareNote)
+
+// skipIfSlow is for long plays among a crowd. Shorter ones run the same goroutines.
+func skipIfSlow(t *testing.T) {
+	if race.Enabled {
+		t.Skip("takes too long under the race detector")
+	}
+}
 
 func narrowed(t testing.TB, kbits int) netsim.Profile {
 	p := profile(t, "narrow")
@@ -114,6 +122,7 @@ func (l *lab) sending(send func(to netcode.Outbox, tick wire.Tick)) (on *atomic.
 }
 
 func TestSnapshotsThinOutOnANarrowLinkAndNoQueueForms(t *testing.T) {
+	skipIfSlow(t)
 	for _, kbits := range []int{128, 64} {
 		t.Run(fmt.Sprint(kbits), func(t *testing.T) {
 			inLab(t, func(l *lab) {
@@ -133,6 +142,7 @@ func TestSnapshotsThinOutOnANarrowLinkAndNoQueueForms(t *testing.T) {
 }
 
 func TestALinkThatNarrowsInMidMatchIsFollowedDownAndUpAgain(t *testing.T) {
+	skipIfSlow(t)
 	inLab(t, func(l *lab) {
 		l.alter = crowd(400)
 		l.start(ServerConfig{})
@@ -278,6 +288,7 @@ func TestAStallOnANarrowLinkIsOverWithinThreeSeconds(t *testing.T) {
 }
 
 func TestSnapshotsResumeSoonAfterAnOutage(t *testing.T) {
+	skipIfSlow(t)
 	for _, name := range []string{"broadband", "mobile"} {
 		t.Run(name, func(t *testing.T) {
 			inLab(t, func(l *lab) {

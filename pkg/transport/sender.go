@@ -90,9 +90,9 @@ func (s *sender) send(packet netcode.Packet) {
 	case packet.Delivery == netcode.Reliable:
 		s.queue(&s.reliable, bytes.Clone(packet.Data))
 	case s.verdictLane && wire.KindOf(packet.Data) == wire.KindVerdict:
-		s.queue(&s.verdicts, appendFrame(nil, packet.Data))
+		s.queue(&s.verdicts, framed(packet.Data))
 	default:
-		s.queue(&s.ordered, appendFrame(nil, packet.Data))
+		s.queue(&s.ordered, framed(packet.Data))
 	}
 }
 
@@ -100,7 +100,7 @@ func (s *sender) send(packet netcode.Packet) {
 func (s *sender) finish(goodbye []byte) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.queue(&s.ordered, appendFrame(nil, goodbye))
+	s.queue(&s.ordered, framed(goodbye))
 	s.queue(&s.reliable, goodbye)
 	s.verdicts.last = true
 	wake(s.verdicts.wake)

@@ -37,7 +37,7 @@ func TestAHelloOfAnotherVersionThanTheAgreedOneIsRefused(t *testing.T) {
 		conn, err := l.bare(l.socketAt("10.0.0.2", near))
 		equal(l, "error", err, nil)
 		control, _ := conn.OpenControl()
-		_, _ = control.Write(appendFrame(nil, new(wire.Encoder).Hello(&wire.Hello{Version: wire.LatestVersion})))
+		_, _ = control.Write(framed(new(wire.Encoder).Hello(&wire.Hello{Version: wire.LatestVersion})))
 		answer, _ := newFrameReader(control, nil).next()
 		l.wantEnd(decodeGoodbye(answer), Rejected, "version 2, and 1 was agreed")
 	})
