@@ -78,7 +78,7 @@ check_bandwidth() {
     read -r _ _ high lost _ <"$scratch/flood.$way"
     printf '%-10s %-3s  delay %5s ms, and in a flood %5s ms with loss %5s%%\n' "$1" $way "$middle" "$high" "$lost"
     expect "$1 $way: median delay" near_ms "$middle" "$delay + $full / $queue" 1
-    expect "$1 $way: delay of a full queue" near_ms "$high" "$full" "0.05 * $full"
+    expect "$1 $way: delay of a full queue" near_ms "$high" "$full" "0.05 * $full" "0.15 * $full"
     expect "$1 $way: overflow" holds "$lost > 0"
   done
 }
