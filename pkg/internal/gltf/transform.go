@@ -21,6 +21,15 @@ func (m *Matrix) Times(inner Matrix) Matrix {
 	return Matrix{m.Vector(inner.X), m.Vector(inner.Y), m.Vector(inner.Z), m.Point(inner.Origin)}
 }
 
+// Undo returns the direction that m takes to v, or zero if m flattens space.
+func (m *Matrix) Undo(v geom.Vec3) geom.Vec3 {
+	volume := m.X.Cross(m.Y).Dot(m.Z)
+	if volume == 0 {
+		return geom.Vec3{}
+	}
+	return geom.Vec3{X: m.Y.Cross(m.Z).Dot(v), Y: m.Z.Cross(m.X).Dot(v), Z: m.X.Cross(m.Y).Dot(v)}.Scale(1 / volume)
+}
+
 // Mirrors reports whether the transform turns a shape inside out.
 func (m *Matrix) Mirrors() bool { return m.X.Cross(m.Y).Dot(m.Z) < 0 }
 

@@ -1,0 +1,106 @@
+package body
+
+import (
+	"math"
+
+	"github.com/hindsight/hindsight/pkg/geom"
+)
+
+const (
+	// slip is how far a body that follows the ground may slide down something steep to find it.
+	slip = 0.05
+	// maxStrides bounds the work of one tick. Beyond it strides are longer, and may fail to climb stairs.
+	maxStrides = 16
+)
+
+// motion is a body on its way through one tick.
+type motion struct {
+	tracer
+	footing
+	vel  geom.Vec3
+	left float64 // seconds
+}
+
+// run uses up the tick, in which the body may leave the ground and land again.
+func (m *motion) run() {
+	for phase := 0; phase < 4 && m.left > 0; phase++ {
+		if m.grounded {
+			m.walk()
+		} else {
+			m.fly()
+		}
+	}
+}
+
+func (m *motion) land(drop float64) bool {
+	if m.footing = m.settle(m.feet, drop+tolerance, slip); m.grounded {
+		m.vel.Z = 0
+	}
+	return m.grounded
+}
+
+// walk goes in strides short enough to meet one stair at a time, until the time or the ground ends.
+func (m *motion) walk() {
+	strides := min(math.Ceil(2*m.vel.Len()*m.left/m.radius), maxStrides)
+	each := m.left / strides
+	for ; strides > 0 && m.grounded; strides-- {
+		m.stride(m.vel.Scale(each))
+	}
+	if m.left = 0; strides > 0 {
+		m.left = float64(strides * each)
+	}
+}
+
+func (m *motion) stride(move geom.Vec3) {
+	from, dir := m.footing, move.Unit()
+	drop := max(m.config.StepHeight, move.Len()*m.sinMax/m.cosMax) + tolerance
+	plain := m.slide(from.feet, move)
+	m.footing = m.settle(plain.feet, drop, slip)
+	walls := plain.walls
+
+	// If something is in the way, go over it. Under a low ceiling, only the least lift will do.
+	for _, lift := range [...]float64{m.config.StepHeight, min(plain.edge, m.config.StepHeight)} {
+		if walls.count == 0 || lift == 0 {
+			break
+		}
+		fraction, _, _ := m.advance(from.feet, up(lift))
+		over := m.slide(from.feet.Add(up(lift*fraction)), move)
+		if over.feet.Sub(plain.feet).Dot(dir) < fineStep {
+			continue
+		}
+		top := m.settle(over.feet, over.feet.Z-from.feet.Z+drop, lift)
+		gain := top.feet.Sub(m.feet)
+		higher, further := gain.Z > margin && gain.Dot(dir) >= fineStep, gain.Dot(dir) > tolerance
+		if top.grounded && top.height <= max(from.height, m.height)+m.config.StepHeight+tolerance && (higher || further) {
+			m.footing, walls = top, over.walls
+			break
+		}
+	}
+	m.vel = walls.clip(m.vel)
+}
+
+// fly falls until the time ends or the body lands.
+func (m *motion) fly() {
+	// The mean velocity makes a jump as high at any tick rate.
+	halfFall := up(m.config.Gravity * m.left * -0.5)
+	mean := m.vel.Add(halfFall)
+	var walls, met planes
+	for range maxBumps {
+		move := met.clip(walls.clip(mean)).Scale(m.left)
+		fraction, contact, blocked := m.advance(m.feet, move)
+		if m.feet = m.feet.Add(move.Scale(fraction)); !blocked {
+			break
+		}
+		m.left = float64(m.left * (1 - fraction))
+		if normal := contact.Normal; normal.Z > 0 {
+			if (mean.Z <= 0 || m.gentle(normal)) && m.land(2*margin/max(normal.Z, 0.1)) {
+				m.vel = flat(met.clip(walls.clip(flat(m.vel))))
+				return
+			}
+			// Running at a steep slope must not turn into climbing it.
+			walls.add(flat(normal).Unit())
+		}
+		met.add(contact.Normal)
+	}
+	m.vel, m.left = met.clip(walls.clip(mean.Add(halfFall))), 0
+}
