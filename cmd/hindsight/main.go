@@ -13,6 +13,7 @@ func main() {
 		host.Report(),
 		host.NewCommand("relay", "Forward UDP to a server through an impaired link, for hosts without netem.", &relayCmd{}),
 		host.NewCommand("level", "Describe a level file, and cast rays through it.", &levelCmd{}),
+		host.NewCommand("rig", "List a character's clips, and where its joints are in a pose.", &rigCmd{}),
 		host.NewCommand("token", "Make a join token, or the key that signs them.", &tokenCmd{}),
 		host.NewCommand("bench", "Measure accuracy, bytes and CPU.", &benchCmd{}),
 	)
