@@ -84,6 +84,6 @@ func (m *Mesh) within(c *Capsule, visit func(*face, convex.Gap) bool) {
 func (m *Mesh) touch(f *face, distance float64, gap *convex.Gap) Hit {
 	return Hit{
 		Distance: distance, Point: gap.Point, Normal: gap.Normal,
-		Material: m.materials[f.material], Back: gap.Normal.Dot(f.shape().Front) < 0,
+		Material: m.materials[f.material], Back: gap.Normal.Dot(f.front()) < 0,
 	}
 }

@@ -67,6 +67,12 @@ type face struct {
 	material uint16
 }
 
+// front returns the unit normal, or zero for a face with no area.
+func (f *face) front() geom.Vec3 {
+	a := f.corners[0].vec()
+	return f.corners[1].vec().Sub(a).Cross(f.corners[2].vec().Sub(a)).Unit()
+}
+
 func (f *face) shape() convex.Triangle {
 	return convex.NewTriangle(f.corners[0].vec(), f.corners[1].vec(), f.corners[2].vec())
 }

@@ -11,19 +11,28 @@ import (
 const together = 1e-4
 
 // Cast returns the first surface on a ray.
-func (m *Mesh) Cast(ray lagcomp.Ray) (Hit, bool) {
-	return m.CastPast(ray, Hit{Distance: -1, Back: true})
+func (m *Mesh) Cast(ray lagcomp.Ray) (hit Hit, ok bool) {
+	ok = m.cast(&ray, &outside, &hit)
+	return hit, ok
 }
 
 // CastPast returns the next surface on a ray after one of its hits. Distances still count from the ray's
 // origin. An edge that two triangles share is met once. Where two solids touch, the ray leaves one and
 // then enters the other.
-func (m *Mesh) CastPast(ray lagcomp.Ray, last Hit) (Hit, bool) {
+func (m *Mesh) CastPast(ray lagcomp.Ray, last Hit) (hit Hit, ok bool) {
+	ok = m.cast(&ray, &last, &hit)
+	return hit, ok
+}
+
+// outside is as if a ray had just left a solid before its origin.
+var outside = Hit{Distance: -1, Back: true}
+
+func (m *Mesh) cast(ray *lagcomp.Ray, last, hit *Hit) bool {
 	var w walker
 	w.start(m, ray.Origin, geom.Vec3{}, ray.Dir, ray.Range)
-	view := newSight(&ray)
+	var view sight
+	view.aim(ray)
 	var met *face
-	var hit Hit
 	best := math.Inf(1)
 	for faces := w.next(); faces != nil; faces = w.next() {
 		for i := range faces {
@@ -45,17 +54,17 @@ func (m *Mesh) CastPast(ray lagcomp.Ray, last Hit) (Hit, bool) {
 		}
 	}
 	if met == nil {
-		return Hit{}, false
+		return false
 	}
 	hit.second = hit.Distance <= last.Distance+together
 	hit.Distance = max(hit.Distance, last.Distance)
-	hit.Point, hit.Normal, hit.Material = ray.At(hit.Distance), met.shape().Front, m.materials[met.material]
+	hit.Point, hit.Normal, hit.Material = ray.At(hit.Distance), met.front(), m.materials[met.material]
 	if hit.Normal == (geom.Vec3{}) {
 		hit.Normal = hit.Normal.Sub(ray.Dir)
 	} else if hit.Back {
 		hit.Normal = geom.Vec3{}.Sub(hit.Normal)
 	}
-	return hit, true
+	return true
 }
 
 // Clear reports whether no surface stands between two points. It is cheaper than [Mesh.Cast].
@@ -63,7 +72,8 @@ func (m *Mesh) Clear(from, to geom.Vec3) bool {
 	ray := lagcomp.Between(from, to)
 	var w walker
 	w.start(m, ray.Origin, geom.Vec3{}, ray.Dir, ray.Range)
-	view := newSight(&ray)
+	var view sight
+	view.aim(&ray)
 	for faces := w.next(); faces != nil; faces = w.next() {
 		for i := range faces {
 			if _, _, ok := view.cross(&faces[i]); ok {
@@ -77,24 +87,21 @@ func (m *Mesh) Clear(from, to geom.Vec3) bool {
 // sight looks down a ray, which it sees as a point. A corner is seen in the same place whichever
 // triangle it belongs to, so no ray passes between two. The method is Woop, Benthin and Wald's.
 type sight struct {
-	u, v, w          uint8 // axes; the ray runs most nearly along w
-	fromU, fromV     float64
-	fromW            float64
-	shearU, shearV   float64
-	perW, rangeLimit float64
+	u, v, w              int // axes; the ray runs most nearly along w
+	fromU, fromV, fromW  float64
+	shearU, shearV, perW float64
+	limit                float64
 }
 
-func newSight(ray *lagcomp.Ray) sight {
+func (s *sight) aim(ray *lagcomp.Ray) {
 	from, dir := [3]float64{ray.Origin.X, ray.Origin.Y, ray.Origin.Z}, [3]float64{ray.Dir.X, ray.Dir.Y, ray.Dir.Z}
-	var u, v, w uint8 = 1, 2, 0
-	if math.Abs(dir[1]) > math.Abs(dir[w]) {
-		u, v, w = 2, 0, 1
-	}
-	if math.Abs(dir[2]) > math.Abs(dir[w]) {
-		u, v, w = 0, 1, 2
-	}
-	perW := 1 / dir[w]
-	return sight{u, v, w, from[u], from[v], from[w], dir[u] * perW, dir[v] * perW, perW, ray.Range}
+	// The axis rides in the last bits of its speed, so that finding the fastest takes no branch.
+	speed := func(axis uint64) uint64 { return math.Float64bits(math.Abs(dir[axis]))&^3 | axis }
+	s.w = int(max(speed(0), speed(1), speed(2)) & 3)
+	s.u, s.v = (s.w+1)%3, (s.w+2)%3
+	s.fromU, s.fromV, s.fromW = from[s.u], from[s.v], from[s.w]
+	s.perW = 1 / dir[s.w]
+	s.shearU, s.shearV, s.limit = dir[s.u]*s.perW, dir[s.v]*s.perW, ray.Range
 }
 
 func (s *sight) see(p *point) (u, v, w float64) {
@@ -114,5 +121,5 @@ func (s *sight) cross(f *face) (distance float64, back, ok bool) {
 		return 0, false, false
 	}
 	distance = float64((float64(a*aw) + float64(b*bw) + float64(c*cw)) / area * s.perW)
-	return distance, (area > 0) == (s.perW > 0), distance >= 0 && distance <= s.rangeLimit
+	return distance, (area > 0) == (s.perW > 0), distance >= 0 && distance <= s.limit
 }

@@ -8,25 +8,27 @@ import (
 
 // The tree is a bounding volume hierarchy with four children to a node, split by the surface area heuristic.
 const (
-	fanOut   = 4
-	maxLeaf  = 3
-	maxDepth = 26
-	bins     = 16
+	fanOut    = 4
+	maxLeaf   = 6
+	smallLeaf = 3 // is not split even to fill a node
+	maxDepth  = 26
+	bins      = 16
 )
 
 // node has its children's boxes side by side, so that one visit tests them all.
 type node struct {
-	sides    [6][fanOut]float32 // low x, y and z, then high
-	children [fanOut]link
+	sides [6][fanOut]float32 // low x, y and z, then high
+	links [fanOut]link
+	_     [16]byte // to fill two cache lines, instead of straddling three
 }
 
-// link is the place of a node, or of a leaf's first face, and in its last two bits the leaf's count of faces.
+// link is the place of a node, or of a leaf's first face, and in its last three bits the leaf's count of faces.
 type link uint32
 
-func newLink(place, faces int) link { return link(place<<2 | faces) }
+func newLink(place, faces int) link { return link(place<<3 | faces) }
 
-func (l link) place() int { return int(l >> 2) }
-func (l link) faces() int { return int(l & 3) }
+func (l link) place() int { return int(l >> 3) }
+func (l link) faces() int { return int(l & 7) }
 
 type box struct{ low, high point }
 
@@ -91,7 +93,7 @@ func grow(faces []face) ([]node, box) {
 		items[i] = item{faces[i].bounds(), uint32(i)}
 	}
 	all := newGroup(0, items)
-	nodes := branch(make([]node, 0, len(faces)/fanOut), all, 1)
+	nodes := branch(make([]node, 0, len(faces)/maxLeaf), all, 1)
 	before := slices.Clone(faces)
 	for i := range items {
 		faces[i] = before[items[i].face]
@@ -111,7 +113,7 @@ func branch(nodes []node, whole group, depth int) []node {
 			if halve {
 				size = float64(len(groups[i].items))
 			}
-			if len(groups[i].items) > 1 && size > most {
+			if len(groups[i].items) > smallLeaf && size > most {
 				next, most = i, size
 			}
 		}
@@ -135,9 +137,9 @@ func branch(nodes []node, whole group, depth int) []node {
 		if i < len(groups) {
 			g := groups[i]
 			if bounds = g.box; len(g.items) <= maxLeaf {
-				n.children[i] = newLink(g.first, len(g.items))
+				n.links[i] = newLink(g.first, len(g.items))
 			} else {
-				n.children[i] = newLink(len(nodes), 0)
+				n.links[i] = newLink(len(nodes), 0)
 				nodes = branch(nodes, g, depth+1)
 			}
 		}

@@ -24,12 +24,12 @@ type walker struct {
 	axes  [3]slab
 	limit int32
 	size  int
-	stack [(fanOut-1)*maxDepth + 1]pending
+	stack [(fanOut-1)*maxDepth + fanOut]pending
 }
 
 // slab gives the distances at which the box enters and leaves a child, along one axis.
 type slab struct {
-	enterSide, leaveSide   uint8
+	enterSide, leaveSide   int
 	enterFrom, leaveFrom   float32
 	enterScale, leaveScale float32
 }
@@ -51,18 +51,16 @@ func (w *walker) start(m *Mesh, centre, half, dir geom.Vec3, limit float64) {
 	w.shorten(limit)
 }
 
-func (s *slab) set(axis uint8, centre, half, speed float64) {
+func (s *slab) set(axis int, centre, half, speed float64) {
 	half += float64((math.Abs(centre) + half + 1) * slack)
 	if math.Abs(speed) < crawl {
 		speed = crawl
 	}
-	backwards := uint8(math.Float64bits(speed) >> 63)
+	backwards := int(math.Float64bits(speed) >> 63)
 	half, scale := math.Copysign(half, speed), 1/speed
-	*s = slab{
-		axis + 3*backwards, axis + 3 - 3*backwards,
-		float32(centre + half), float32(centre - half),
-		float32(scale * (1 - slack)), float32(scale * (1 + slack)),
-	}
+	s.enterSide, s.leaveSide = axis+3*backwards, axis+3-3*backwards
+	s.enterFrom, s.leaveFrom = float32(centre+half), float32(centre-half)
+	s.enterScale, s.leaveScale = float32(scale*(1-slack)), float32(scale*(1+slack))
 }
 
 // shorten passes over whatever is further than limit from now on.
@@ -75,43 +73,55 @@ func (w *walker) shorten(limit float64) {
 
 // next returns the faces of the next leaf, or nil at the end.
 func (w *walker) next() []face {
-	x, y, z := &w.axes[0], &w.axes[1], &w.axes[2]
-	size := w.size
-	for size > 0 {
-		size--
-		top := w.stack[size]
+	for w.size > 0 {
+		w.size--
+		top := w.stack[w.size]
 		if int32(top>>32) > w.limit {
 			continue
 		}
-		at := link(top)
-		if at.faces() > 0 {
-			w.size = size
+		if at := link(top); at.faces() > 0 {
 			return w.mesh.faces[at.place():][:at.faces()]
 		}
-		n := &w.mesh.nodes[at.place()]
-		enterX, enterY, enterZ := &n.sides[x.enterSide], &n.sides[y.enterSide], &n.sides[z.enterSide]
-		leaveX, leaveY, leaveZ := &n.sides[x.leaveSide], &n.sides[y.leaveSide], &n.sides[z.leaveSide]
-		base := size
-		for i := range fanOut {
-			enter := max(0, ordered((enterX[i]-x.enterFrom)*x.enterScale),
-				ordered((enterY[i]-y.enterFrom)*y.enterScale), ordered((enterZ[i]-z.enterFrom)*z.enterScale))
-			leave := min(w.limit, ordered((leaveX[i]-x.leaveFrom)*x.leaveScale),
-				ordered((leaveY[i]-y.leaveFrom)*y.leaveScale), ordered((leaveZ[i]-z.leaveFrom)*z.leaveScale))
-			w.stack[size] = pending(enter)<<32 | pending(n.children[i])
-			met := 0
-			if enter <= leave {
-				met = 1
-			}
-			size += met
-		}
-		// The nearest goes on top.
-		for i := base + 1; i < size; i++ {
-			for j := i; j > base; j-- {
-				a, b := w.stack[j-1], w.stack[j]
-				w.stack[j-1], w.stack[j] = max(a, b), min(a, b)
-			}
-		}
+		w.open(&w.mesh.nodes[link(top).place()])
 	}
-	w.size = 0
 	return nil
+}
+
+// open stacks the children that the box meets, with the nearest on top.
+func (w *walker) open(n *node) {
+	// One axis at a time keeps everything in registers.
+	var enter0, enter1, enter2, enter3 int32
+	leave0, leave1, leave2, leave3 := w.limit, w.limit, w.limit, w.limit
+	for axis := range w.axes {
+		s := &w.axes[axis]
+		sides, from, scale := &n.sides[s.enterSide], s.enterFrom, s.enterScale
+		enter0, enter1 = max(enter0, ordered((sides[0]-from)*scale)), max(enter1, ordered((sides[1]-from)*scale))
+		enter2, enter3 = max(enter2, ordered((sides[2]-from)*scale)), max(enter3, ordered((sides[3]-from)*scale))
+		sides, from, scale = &n.sides[s.leaveSide], s.leaveFrom, s.leaveScale
+		leave0, leave1 = min(leave0, ordered((sides[0]-from)*scale)), min(leave1, ordered((sides[1]-from)*scale))
+		leave2, leave3 = min(leave2, ordered((sides[2]-from)*scale)), min(leave3, ordered((sides[3]-from)*scale))
+	}
+	a, b := meet(enter0, leave0, n.links[0]), meet(enter1, leave1, n.links[1])
+	c, d := meet(enter2, leave2, n.links[2]), meet(enter3, leave3, n.links[3])
+	top := w.stack[w.size:][:fanOut]
+	w.size += a.count() + b.count() + c.count() + d.count()
+	a, b, c, d = max(a, b), min(a, b), max(c, d), min(c, d)
+	a, b, c, d = max(a, c), max(b, d), min(a, c), min(b, d)
+	top[0], top[1], top[2], top[3] = a, max(b, c), min(b, c), d
+}
+
+// meet returns zero for a child that is missed, which sorts it off the top of the stack.
+func meet(enter, leave int32, child link) pending {
+	met := pending(uint32(enter))<<32 | pending(child)
+	if enter > leave {
+		met = 0
+	}
+	return met
+}
+
+func (p pending) count() int {
+	if p != 0 {
+		return 1
+	}
+	return 0
 }
