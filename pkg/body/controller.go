@@ -113,7 +113,10 @@ func (c *Controller) Move(w World, s *State, in Intent, dt float64) (ground Cont
 	m.run()
 	s.place(m.feet)
 	s.Vel, s.Grounded, s.Crouched = limited(m.vel, maxSpeed), m.grounded, t.crouched
-	return m.ground
+	if m.grounded {
+		ground = m.ground
+	}
+	return ground
 }
 
 func up(height float64) geom.Vec3 { return geom.Vec3{Z: height} }

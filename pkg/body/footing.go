@@ -21,10 +21,10 @@ type footing struct {
 }
 
 // settle lowers a body by at most drop onto ground. It may slip down what is too steep, by at most slip.
-// If there is no ground, the body stays where it was.
+// If there is no ground, the body stays where it was, and the footing tells of the first steep thing under it.
 func (t *tracer) settle(from geom.Vec3, drop, slip float64) footing {
 	var steep planes
-	feet, down := from, up(-1)
+	feet, down, none := from, up(-1), footing{feet: from}
 	for range maxBumps {
 		move := down.Scale(drop / -down.Z)
 		fraction, met, blocked := t.advance(feet, move)
@@ -38,6 +38,9 @@ func (t *tracer) settle(from geom.Vec3, drop, slip float64) footing {
 		if top, ok := t.stepAt(feet, &met); ok {
 			return footing{feet, true, met, top}
 		}
+		if steep.count == 0 {
+			none.ground, none.height = met, feet.Z
+		}
 		// Two steep surfaces hold a body between them, and it must be able to walk or jump out.
 		steep.add(met.Normal)
 		if down = steep.clip(up(-1)); down.Len() <= t.sinMax {
@@ -45,7 +48,7 @@ func (t *tracer) settle(from geom.Vec3, drop, slip float64) footing {
 		}
 		drop = min(float64(drop*(1-fraction)), slip)
 	}
-	return footing{feet: from}
+	return none
 }
 
 // stepAt tells the edge of a step, which a capsule meets at any angle, from a slope or a cliff: there is

@@ -43,40 +43,61 @@ func (m *motion) land(drop float64) bool {
 func (m *motion) walk() {
 	strides := min(math.Ceil(2*m.vel.Len()*m.left/m.radius), maxStrides)
 	each := m.left / strides
+	// Walls are remembered from stride to stride, or a corner would bounce the body between its sides.
+	var walls planes
 	for ; strides > 0 && m.grounded; strides-- {
-		m.stride(m.vel.Scale(each))
+		walls = m.stride(m.vel.Scale(each), &walls)
 	}
-	if m.left = 0; strides > 0 {
+	if m.vel, m.left = walls.clip(m.vel), 0; strides > 0 {
 		m.left = float64(strides * each)
 	}
 }
 
-func (m *motion) stride(move geom.Vec3) {
+// stride returns the walls that are known after it.
+func (m *motion) stride(move geom.Vec3, known *planes) planes {
 	from, dir := m.footing, move.Unit()
 	drop := max(m.config.StepHeight, move.Len()*m.sinMax/m.cosMax) + tolerance
-	plain := m.slide(from.feet, move)
-	m.footing = m.settle(plain.feet, drop, slip)
-	walls := plain.walls
-
-	// If something is in the way, go over it. Under a low ceiling, only the least lift will do.
+	plain := m.follow(move, drop, *known)
+	if !plain.stopped {
+		return plain.walls
+	}
+	// Something is in the way, so try going over it. Under a low ceiling, only the least lift will do.
 	for _, lift := range [...]float64{m.config.StepHeight, min(plain.edge, m.config.StepHeight)} {
-		if walls.count == 0 || lift == 0 {
+		if lift == 0 {
 			break
 		}
 		fraction, _, _ := m.advance(from.feet, up(lift))
-		over := m.slide(from.feet.Add(up(lift*fraction)), move)
-		if over.feet.Sub(plain.feet).Dot(dir) < fineStep {
+		over := m.slide(from.feet.Add(up(lift*fraction)), move, known)
+		if over.stopped && over.feet.Sub(plain.feet).Dot(dir) < fineStep {
 			continue
 		}
 		top := m.settle(over.feet, over.feet.Z-from.feet.Z+drop, lift)
 		gain := top.feet.Sub(m.feet)
 		higher, further := gain.Z > margin && gain.Dot(dir) >= fineStep, gain.Dot(dir) > tolerance
-		if top.grounded && top.height <= max(from.height, m.height)+m.config.StepHeight+tolerance && (higher || further) {
-			m.footing, walls = top, over.walls
-			break
+		// A step that is met at the very end of a stride gains nothing yet, and must not cost the speed.
+		unhindered := !over.stopped && flat(top.feet) == flat(over.feet)
+		if top.grounded && top.height <= max(from.height, m.height)+m.config.StepHeight+tolerance && (unhindered || higher || further) {
+			m.footing = top
+			return over.walls
 		}
 	}
-	m.vel = walls.clip(m.vel)
+	return plain.walls
+}
+
+// follow makes a level move along the ground. If that would end up on something too steep, from which the
+// body would slide back and try again for ever, the steep thing counts as a wall.
+func (m *motion) follow(move geom.Vec3, drop float64, walls planes) slid {
+	for try := range 3 {
+		s := m.slide(m.feet, move, &walls)
+		end := m.settle(s.feet, drop, slip)
+		steep := flat(end.ground.Normal)
+		if end.grounded || steep.Dot(s.feet.Sub(m.feet)) >= 0 || end.height < m.feet.Z-tolerance {
+			m.footing, s.stopped = end, s.stopped || try > 0
+			return s
+		}
+		walls.add(steep.Unit())
+	}
+	return slid{feet: m.feet, walls: walls, stopped: true}
 }
 
 // fly falls until the time ends or the body lands.

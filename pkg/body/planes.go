@@ -7,11 +7,15 @@ const maxBumps = 6
 
 // planes are the unit normals of the surfaces that a move has met.
 type planes struct {
-	normals [maxBumps]geom.Vec3
+	normals [2 * maxBumps]geom.Vec3
 	count   int
 }
 
+// add forgets the oldest if there is no room.
 func (p *planes) add(normal geom.Vec3) {
+	if p.count == len(p.normals) {
+		p.count = copy(p.normals[:], p.normals[1:])
+	}
 	p.normals[p.count] = normal
 	p.count++
 }

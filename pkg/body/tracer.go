@@ -19,13 +19,14 @@ func (t *tracer) advance(feet, move geom.Vec3) (fraction float64, met Contact, b
 	if length < 1e-9 {
 		return 1, met, false
 	}
-	if met, blocked = t.world.Sweep(t.capsule(feet, t.crouched), move); !blocked {
+	// It looks further than it goes, so as not to end within the margin either.
+	if met, blocked = t.world.Sweep(t.capsule(feet, t.crouched), move.Scale(1+10*margin/length)); !blocked {
 		return 1, met, false
 	}
 	if closing := -met.Normal.Dot(move); closing > 0 {
 		fraction = max(met.Distance/length-margin/closing, 0)
 	}
-	return fraction, met, true
+	return min(fraction, 1), met, fraction < 1
 }
 
 // free moves the body out of whatever it is in, as far as the rest of the world lets it.
@@ -62,13 +63,15 @@ func (t *tracer) shove(feet, dir geom.Vec3, distance float64) geom.Vec3 {
 
 // slid is the end of a level move.
 type slid struct {
-	feet  geom.Vec3
-	walls planes  // all upright
-	edge  float64 // how far above the feet the first wall was met, if that was under the capsule's curve
+	feet    geom.Vec3
+	walls   planes  // all upright
+	stopped bool    // by a wall that was not known before
+	edge    float64 // how far above the feet the first wall was met, if that was under the capsule's curve
 }
 
 // slide makes a level move, up any ground that is gentle enough and along all that is not.
-func (t *tracer) slide(feet, move geom.Vec3) (s slid) {
+func (t *tracer) slide(feet, move geom.Vec3, known *planes) slid {
+	s := slid{walls: *known}
 	var rise geom.Vec3 // of the ground, for each metre along x and y
 	for range maxBumps {
 		along := s.walls.clip(move)
@@ -82,11 +85,12 @@ func (t *tracer) slide(feet, move geom.Vec3) (s slid) {
 			rise = flat(met.Normal).Scale(-1 / met.Normal.Z)
 			continue
 		}
-		if s.walls.count == 0 && met.Normal.Z > 0 {
+		if !s.stopped && met.Normal.Z > 0 {
 			s.edge = met.Point.Z - feet.Z
 		}
 		// On a slope, a leaning wall or a ceiling is met along another line than on the flat.
 		s.walls.add(flat(met.Normal).Add(rise.Scale(met.Normal.Z)).Unit())
+		s.stopped = true
 	}
 	s.feet = feet
 	return s
