@@ -63,7 +63,7 @@ func readRays(path string) ([]lagcomp.Ray, error) {
 
 func (t *rayTable) reader(text string) *csv.Reader {
 	r := csv.NewReader(strings.NewReader(text))
-	r.Comma, r.Comment, r.FieldsPerRecord, r.TrimLeadingSpace = t.separator, '#', -1, t.separator != '\t'
+	r.Comma, r.FieldsPerRecord, r.TrimLeadingSpace = t.separator, -1, t.separator != '\t'
 	return r
 }
 
@@ -95,7 +95,9 @@ func (t *rayTable) rays(text string, linesAbove int) ([]lagcomp.Ray, error) {
 		} else if errors.Is(err, io.EOF) {
 			return rays, nil
 		}
-		if strings.Join(row, "") == "" || slices.Equal(row, t.header) {
+		// A whole row that starts with # is a spreadsheet's error, and to skip it would shift the answers.
+		comment := strings.HasPrefix(row[0], "#") && len(row) < len(rayColumns)
+		if comment || strings.Join(row, "") == "" || slices.Equal(row, t.header) {
 			continue
 		}
 		ray, err := t.ray(row)
