@@ -110,7 +110,7 @@ func (c *Controller) Move(w World, s *State, in Intent, dt float64) (ground Cont
 	if s.Grounded && vel.Z <= 0 {
 		m.land(c.config.StepHeight)
 	}
-	m.run()
+	m.run(flat(in.Walk))
 	s.place(m.feet)
 	s.Vel, s.Grounded, s.Crouched = limited(m.vel, maxSpeed), m.grounded, t.crouched
 	if m.grounded {

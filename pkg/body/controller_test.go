@@ -288,31 +288,37 @@ func TestRandomMovesEndInNothingAndBeyondNothing(t *testing.T) {
 
 func TestItNeitherJittersNorSticks(t *testing.T) {
 	r := rand.New(rand.NewPCG(2, 2))
-	for round := range 120 {
+	for round := range 240 {
 		m := rubble(r)
 		w, in := stand(sceneOf(m), []int{10, 20, 60, 128}[round%4], freeSpot(r, m)), body.Intent{Walk: at.Point(r, 7)}
 		if round%5 == 0 {
 			in = body.Intent{}
 		}
-		w.run(4, in)
-		start, travel := w.Pos, 0.0
-		for range w.rate {
-			before := w.Pos
-			w.tick(in)
-			travel += w.Pos.Dist(before)
-		}
-		if w.Pos.Dist(start) < 0.05 && (travel > 0.1 || !w.Grounded) {
-			t.Errorf("round %d: it moved %.2f m on the spot: %+v", round, travel, w)
-		}
-		furthest := 0.0
-		for way := 0; way < 16 && furthest < 0.3; way++ {
-			away := *w
-			away.run(0.5, body.Intent{Walk: geom.Direction(float64(way)*math.Pi/4, 0).Scale(4), Jump: way >= 8})
-			furthest = max(furthest, away.Pos.Dist(w.Pos))
-		}
-		if furthest < 0.3 {
-			t.Errorf("round %d: it is stuck: %+v", round, w)
-		}
+		lean(t, round, w, in)
+	}
+}
+
+// lean holds one direction until the body has come to rest, if it does, and then tries to get away.
+func lean(t *testing.T, round int, w *walker, in body.Intent) {
+	t.Helper()
+	w.run(4, in)
+	start, travel := w.Pos, 0.0
+	for range w.rate {
+		before := w.Pos
+		w.tick(in)
+		travel += w.Pos.Dist(before)
+	}
+	if w.Pos.Dist(start) < 0.05 && (travel > 0.1 || !w.Grounded) {
+		t.Errorf("round %d: it moved %.2f m on the spot: %+v", round, travel, w)
+	}
+	furthest := 0.0
+	for way := 0; way < 16 && furthest < 0.3; way++ {
+		away := *w
+		away.run(0.5, body.Intent{Walk: geom.Direction(float64(way)*math.Pi/4, 0).Scale(4), Jump: way >= 8})
+		furthest = max(furthest, away.Pos.Dist(w.Pos))
+	}
+	if furthest < 0.3 {
+		t.Errorf("round %d: it is stuck: %+v", round, w)
 	}
 }
 

@@ -22,13 +22,20 @@ type motion struct {
 }
 
 // run uses up the tick, in which the body may leave the ground and land again.
-func (m *motion) run() {
+func (m *motion) run(wish geom.Vec3) {
+	start, forwards := m.footing, m.grounded && m.vel.Dot(wish) > 0
 	for phase := 0; phase < 4 && m.left > 0; phase++ {
 		if m.grounded {
 			m.walk()
 		} else {
 			m.fly()
 		}
+	}
+	// Uneven ground can turn a body back, from where it would come again. Never losing way rules that out.
+	if forwards && m.feet.Sub(start.feet).Dot(wish) < 0 {
+		m.footing, m.vel = start, geom.Vec3{}
+	} else if forwards && m.vel.Dot(wish) < 0 {
+		m.vel = up(m.vel.Z)
 	}
 }
 

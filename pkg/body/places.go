@@ -106,7 +106,7 @@ func (s *scout) explore(middle footing) (a area) {
 	}
 	heights := map[[2]int][]float64{{}: {middle.feet.Z}}
 	queue := []spot{{footing: middle}}
-	for i := 0; i < min(len(queue), maxSpots); i++ {
+	for i := 0; i < len(queue) && i < maxSpots; i++ {
 		from := queue[i]
 		s.count(&a, from.footing, s.mesh.Clear(middle.feet.Add(eye), from.feet.Add(eye)))
 		for _, way := range [...][2]int{{1, 0}, {0, 1}, {-1, 0}, {0, -1}} {

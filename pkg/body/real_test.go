@@ -35,6 +35,13 @@ func TestRandomMovesInTheDungeon(t *testing.T) {
 	}
 }
 
+func TestNoJitterOrStickingInTheDungeon(t *testing.T) {
+	m, r := dungeon(t), rand.New(rand.NewPCG(6, 6))
+	for round, start := range rooms(t, m)[:1000] {
+		lean(t, round, stand(sceneOf(m), []int{10, 20, 60, 128}[round%4], start), body.Intent{Walk: at.Point(r, 7)})
+	}
+}
+
 func TestTheDungeonsStairsArePredictedWithNoCorrection(t *testing.T) {
 	// A flight is wherever a straight walk down loses 3 m in 10 and keeps to the ground.
 	m, flights := dungeon(t), 0
