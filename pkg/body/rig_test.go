@@ -191,15 +191,17 @@ func TestTheRewindRestoresTheAnimation(t *testing.T) {
 	match.OnShot = func(shot *netcode.ShotRecord) { verdicts[string(shot.Outcome)+" "+shot.Part]++ }
 	player := at.Must(match.Join(reference, netcode.ClientConfig{}))
 	match.Run(2 * time.Second)
-	frames := 0
+	frames, aims := 0, map[geom.Vec3]bool{}
 	player.OnFrame = func(frame *netcode.Frame[dancer]) {
 		if frames++; frames%13 == 0 {
 			target := &frame.Entities[slices.IndexFunc(frame.Entities, func(e netcode.Drawn[dancer]) bool { return e.Owner == 0 })]
-			at.Must(frame.Shoot(hitboxes(&target.State, nil)[0].B.Sub(frame.Muzzle).Unit()))
+			hand := hitboxes(&target.State, nil)[0].B
+			aims[hand] = true
+			at.Must(frame.Shoot(hand.Sub(frame.Muzzle).Unit()))
 		}
 	}
 	match.Run(5 * time.Second)
-	if len(verdicts) != 1 || verdicts["hit arm"] < 15 {
-		t.Errorf("shots at the swinging hand: %v", verdicts)
+	if len(verdicts) != 1 || verdicts["hit arm"] < 15 || len(aims) < 15 {
+		t.Errorf("shots at the swinging hand, in %d places: %v", len(aims), verdicts)
 	}
 }
