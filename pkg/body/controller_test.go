@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hindsight/hindsight/internal/testkit/race"
 	"github.com/hindsight/hindsight/pkg/body"
 	"github.com/hindsight/hindsight/pkg/geom"
 	at "github.com/hindsight/hindsight/pkg/internal/assettest"
@@ -280,7 +281,7 @@ func freeSpot(r *rand.Rand, m *level.Mesh) geom.Vec3 {
 
 func TestRandomMovesEndInNothingAndBeyondNothing(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 1))
-	for range 30 {
+	for range race.Fewer(30) {
 		m := rubble(r)
 		roam(t, r, m, freeSpot(r, m), 500)
 	}
@@ -288,7 +289,7 @@ func TestRandomMovesEndInNothingAndBeyondNothing(t *testing.T) {
 
 func TestItNeitherJittersNorSticks(t *testing.T) {
 	r := rand.New(rand.NewPCG(2, 2))
-	for round := range 240 {
+	for round := range race.Fewer(240) {
 		m := rubble(r)
 		w, in := stand(sceneOf(m), []int{10, 20, 60, 128}[round%4], freeSpot(r, m)), body.Intent{Walk: at.Point(r, 7)}
 		if round%5 == 0 {
