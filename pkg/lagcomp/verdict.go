@@ -18,6 +18,7 @@ type Reason string
 const (
 	Struck     Reason = "struck"
 	TargetGone Reason = "target_gone" // it has died, teleported or left since, and takes no damage
+	Reported   Reason = "reported"    // the game found the hit itself
 	Wide       Reason = "wide"
 	Blocked    Reason = "blocked" // cover stood between the muzzle and a target on the ray
 	NoTarget   Reason = "no_target"

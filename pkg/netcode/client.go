@@ -3,6 +3,7 @@ package netcode
 import (
 	"errors"
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/hindsight/hindsight/pkg/internal/delta"
@@ -29,7 +30,7 @@ type ClientConfig struct {
 	Resume     []byte // an earlier client's Welcome().Resume, to take back its player
 	LastShot   uint32 // and its LastShot(), so that no number is used twice; protocol 1 does without
 	// Protocol is the version that was agreed with the server. Packages transport and netsim see to it.
-	// With a transport of your own, zero is [wire.Version], which every server speaks; give
+	// With a transport of your own, zero is the oldest that the game can be played in; give
 	// [wire.LatestVersion] once your servers have it.
 	Protocol int
 
@@ -94,7 +95,9 @@ type Client[S, I any] struct {
 	view     wire.View
 	frame    Frame[S]
 	verdicts batch[Verdict]
-	messages batch[Envelope]
+	impacts  batch[Verdict]
+	inbox    inbox
+	unpacker unpacker
 	notices  batch[Notice]
 
 	out       outgoing
@@ -110,9 +113,14 @@ func NewClient[S, I any](now time.Duration, game Game[S, I], config ClientConfig
 	if err != nil {
 		return nil, err
 	}
+	if config.Protocol == 0 && rules.modern {
+		config.Protocol = wire.LatestVersion
+	} else if config.Protocol == wire.Version && rules.modern {
+		return nil, fmt.Errorf("%w: update the server", ErrProtocol)
+	}
 	c := &Client[S, I]{rules: rules, config: config, now: now}
 	hello := c.encoder.Hello(&wire.Hello{
-		Schema: rules.hash, Name: config.Name, Room: config.Room, Token: config.Token,
+		Schema: rules.hash(config.Protocol), Name: config.Name, Room: config.Room, Token: config.Token,
 		Resume: config.Resume, InputDelay: config.InputDelay,
 		Version: config.Protocol, LastShot: config.LastShot, Capabilities: capabilities,
 	})
@@ -120,7 +128,8 @@ func NewClient[S, I any](now time.Duration, game Game[S, I], config ClientConfig
 		return nil, fmt.Errorf("client config: %w", err)
 	}
 	c.out.add(0, Ordered, hello)
-	c.helloAt, c.view.Switches, c.frame.client, c.frame.hitboxes = now, config.Switches, c, c.hitboxes
+	c.helloAt, c.view.Switches, c.frame.client = now, config.Switches, c
+	c.frame.scope = &scope[S]{frame: &c.frame, weapons: rules.Weapons, hitboxes: rules.Hitboxes, dice: c.trigger.dice}
 	return c, nil
 }
 
@@ -170,7 +179,7 @@ func (c *Client[S, I]) Stats() ClientStats {
 	stats.RTT, stats.Jitter, stats.Drift = t.rtt.Smoothed, t.rtt.Jitter, t.stream.Drift()
 	stats.RenderDelay, stats.InputMargin, stats.UplinkLoss = t.delay, t.margin, t.uplinkLoss()
 	stats.Loss, stats.OpenShots = c.mirror.loss(stats.Snapshots), len(c.trigger.open)
-	if c.terms != nil {
+	if stats.DroppedEvents += c.inbox.dropped; c.terms != nil {
 		stats.Corrections = c.predictor.monitor.count
 		stats.DroppedEvents += c.predictor.effects.dropped
 	}
@@ -206,12 +215,12 @@ func (c *Client[S, I]) receive(arrived time.Duration, packet []byte) error {
 		return c.takeSnapshot(arrived, packet)
 	case kind == wire.KindVerdict && joined:
 		return c.takeVerdict(packet)
+	case kind == wire.KindHits && joined:
+		return c.takeHits(packet)
 	case kind == wire.KindMessage:
 		envelope, err := seal(c.rules.Messages, &c.decoder, packet)
-		if err == nil && len(c.messages.filling) < maxWaiting {
-			c.messages.add(envelope)
-		} else if err == nil {
-			c.stats.DroppedEvents++
+		if err == nil {
+			c.inbox.add(envelope)
 		}
 		return err
 	}
@@ -222,7 +231,7 @@ func (c *Client[S, I]) join(arrived time.Duration, welcome wire.Welcome) {
 	rules, handshake := c.rules, arrived-c.helloAt
 	c.welcome, c.terms, c.now = welcome, &c.welcome.Terms, max(c.now, arrived)
 	c.decoder.Version, c.walls = welcome.Version, rules.walls(welcome.Level)
-	c.frame.obstacles = newObstacles(c.walls, rules.Reach)
+	c.frame.scope.gunnery = newGunnery[S](c.walls, rules.Reach)
 	c.scene = pose.NewScene(rules.state, rules.layout, *c.terms, nil)
 	c.mirror.init(c.terms)
 	c.timing.init(arrived, handshake, &c.welcome, &c.config)
@@ -258,10 +267,11 @@ func (c *Client[S, I]) takeSnapshot(arrived time.Duration, packet []byte) error 
 		return nil
 	}
 	c.stats.Snapshots++
+	table.LastShot = c.trigger.last - (c.trigger.last-uint32(header.ShotAck))&wire.CounterMask
 	c.predictor.effects.receive(table, m.isNew)
 	c.timing.observeSnapshot(arrived, header.Tick, m.newest)
 	if m.keep(arrived) {
-		sent, got, left := c.uplink.acknowledge(header, c.trigger.last)
+		sent, got, left := c.uplink.acknowledge(header, m.get(header.Tick).LastShot)
 		if sent <= wire.CounterMask && (sent != 0 || got != 0) {
 			c.timing.observeLoss(sent, got)
 		}
@@ -286,14 +296,28 @@ func (c *Client[S, I]) Update(now time.Duration, input I) *Frame[S] {
 		fresh := c.sampler.sample(input, c.view.Own.Floor()+1+c.timing.inputDelay)
 		c.predictor.advance(now, c.view.Own, c.mirror.newest)
 		c.draw(&before)
+		c.inbox.release(c.shownUpTo())
 		c.reports.frame(&before, &c.view)
 		if c.uplink.due(now, fresh, c.timing.lossy()) {
 			c.sendInput(true)
 		}
 		c.frame.Corrections = c.predictor.monitor.corrections.take()
 	}
-	c.frame.Verdicts, c.frame.Messages, c.frame.Notices = c.verdicts.take(), c.messages.take(), c.notices.take()
+	c.frame.Verdicts, c.frame.Impacts = c.verdicts.take(), c.impacts.take()
+	c.frame.Messages, c.frame.Notices = c.inbox.ready.take(), c.notices.take()
 	return &c.frame
+}
+
+// shownUpTo returns the last tick whose spawns are all in the frame, or are not worth waiting for.
+func (c *Client[S, I]) shownUpTo() wire.Tick {
+	if c.closed {
+		return math.MaxInt64
+	}
+	shown := (c.view.At - c.terms.Period.Instant(longestHold)).Floor()
+	if newest := c.mirror.get(c.mirror.newest); newest != nil && !newest.Partial {
+		shown = max(shown, min(c.view.At.Floor(), c.predictor.baseTick))
+	}
+	return shown
 }
 
 func (c *Client[S, I]) advanceClocks(alreadyRestarted bool) {
@@ -333,7 +357,7 @@ func (c *Client[S, I]) resync(why Notice) {
 }
 
 func (c *Client[S, I]) mailbox() mailbox {
-	return mailbox{c.rules.Messages, &c.encoder, func(delivery Delivery, packet []byte) error {
+	return mailbox{kinds: c.rules.Messages, encoder: &c.encoder, post: func(delivery Delivery, packet []byte) error {
 		if c.terms == nil {
 			return errors.New("the client has not joined yet")
 		}

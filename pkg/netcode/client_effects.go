@@ -49,10 +49,11 @@ type timedEffect[S any] struct {
 
 // effects plays each effect once, however often it is predicted, replayed and sent.
 type effects[S any] struct {
-	state  *schema.Schema[S]
-	layout *delta.Layout
-	drift  wire.Tick // how far apart a predicted effect and the true one can be
-	values []int32
+	state            *schema.Schema[S]
+	layout           *delta.Layout
+	drift            wire.Tick // how far apart a predicted effect and the true one can be
+	values, attached []int32
+	assembler        delta.Assembler
 
 	played         []playing // in order of source, kind and tick
 	sent, foreseen []candidate[S]
@@ -73,9 +74,9 @@ func newEffects[S any](state *schema.Schema[S], layout *delta.Layout, terms *wir
 
 func (e *effects[S]) describe(values []int32, source int32, tick wire.Tick) occurrence {
 	const prime = 0x100000001b3
-	o, columns := occurrence{source: source, tick: tick}, e.state.Columns()
+	o, columns := occurrence{source: source, tick: tick}, e.state.Of(values).Columns
 	for i := range columns {
-		if c := &columns[i]; c.Audience == uint8(wire.Everyone) {
+		if c := &columns[i]; c.Public() {
 			if o.whole = (o.whole ^ uint64(values[i])) * prime; c.Kind < column.Float {
 				o.kind = (o.kind ^ uint64(values[i])) * prime
 			}
@@ -90,13 +91,15 @@ func (e *effects[S]) foresee(state *S, source wire.ID, tick wire.Tick) {
 		e.dropped++
 		return
 	}
+	e.state.Unshare(state)
 	e.state.Pack(e.values, state)
+	e.attached, _ = e.state.PackAttached(e.attached[:0], e.values, state)
 	e.foreseen = append(e.foreseen, candidate[S]{occurrence: e.describe(e.values, delta.ShortID(source), tick), state: *state})
 }
 
 // receive takes the effects of a new table for which isNew is true.
 func (e *effects[S]) receive(table *delta.Table, isNew func(*delta.Row) bool) {
-	for _, row := range table.Rows {
+	for _, row := range table.Entities() {
 		if row.Gone == 0 {
 			continue
 		}
@@ -106,7 +109,11 @@ func (e *effects[S]) receive(table *delta.Table, isNew func(*delta.Row) bool) {
 			e.dropped++
 		default:
 			e.sent = append(e.sent, candidate[S]{occurrence: e.describe(row.Values, meta.Source, row.Born), table: table.Tick})
-			e.state.Unpack(&e.sent[len(e.sent)-1].state, row.Values)
+			state := &e.sent[len(e.sent)-1].state
+			if e.state.Unpack(state, row.Values); len(e.state.Of(row.Values).Attached) > 0 {
+				// It waits for its frame, so its memory is its own.
+				e.state.UnpackAttached(state, e.assembler.Assemble(e.layout, row.ID, row.Values, delta.Stack{table}), new(schema.Pool))
+			}
 		}
 	}
 }

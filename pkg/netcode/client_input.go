@@ -103,10 +103,11 @@ func (u *uplink) init(layout *delta.Layout, welcome *wire.Welcome, inputs *tickR
 	u.mostInputs = min(u.mostInputs, u.period.Instant(maxInputAge).Ceil())
 }
 
-// acknowledge takes a snapshot's header. It returns how many packets were sent and received since the
+// acknowledge takes a snapshot's header, and the last shot that it acknowledges. It
+// returns how many packets were sent and received since the
 // last, and when the echoed one left, or 0.
 func (u *uplink) acknowledge(s *wire.Snapshot, lastShot uint32) (sent, got int, left time.Duration) {
-	u.forgetShots(lastShot - (lastShot-uint32(s.ShotAck))&wire.CounterMask)
+	u.forgetShots(lastShot)
 	// InputAck is never less than the tick, so there it says nothing of inputs that are still missing.
 	if s.InputAck > s.Tick {
 		u.acked = s.InputAck

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/hindsight/hindsight/pkg/internal/delta"
+	"github.com/hindsight/hindsight/pkg/internal/schema"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
 
@@ -62,7 +63,7 @@ func (p *predictor[S, I]) advance(now time.Duration, own wire.Instant, newest wi
 // recast reports whether the newest table predicts other entities than the base, or has another avatar.
 func (p *predictor[S, I]) recast(base, newest *delta.Table) bool {
 	layout, hint := p.rules.layout, 0
-	return slices.ContainsFunc(newest.Rows, func(row *delta.Row) bool {
+	return slices.ContainsFunc(newest.Entities(), func(row *delta.Row) bool {
 		meta, before := layout.Meta(row.Values), base.Find(row.ID, &hint)
 		if before == nil {
 			return meta.Owner == p.player && meta.Role&delta.RoleAvatar != 0
@@ -74,7 +75,7 @@ func (p *predictor[S, I]) recast(base, newest *delta.Table) bool {
 func (p *predictor[S, I]) simulate() {
 	for p.step(p.own.Floor() + 1) {
 		if p.self != nil {
-			p.monitor.predicted(p.self.id, p.world.tick, p.self.since, p.self.after)
+			p.monitor.predicted(p.self.id, p.world.tick, p.self.since, p.self.after.values)
 		}
 	}
 }
@@ -87,11 +88,12 @@ func (p *predictor[S, I]) rebase(base, newest *delta.Table) {
 		g.unconfirmed = slices.ContainsFunc(p.launches, func(l launched) bool { return l.id == g.id })
 	}
 	p.cancel(func(l launched) bool { return base.Find(l.id, new(int)) != nil })
+	p.spends = slices.DeleteFunc(p.spends, func(s spend) bool { return s.shownBy(base.Tick, base.LastShot) })
 	self := p.self
 	p.load(base, newest)
 	if p.self != nil {
 		p.effects.control(p.self.id)
-		p.monitor.confirmed(p.self.id, p.self.from, p.self.since, p.self.after)
+		p.monitor.confirmed(p.self.id, p.self.from, p.self.since, p.self.after.values)
 	}
 	p.effects.beginReplay(base.Tick)
 	p.simulate()
@@ -118,16 +120,29 @@ func (p *predictor[S, I]) rebase(base, newest *delta.Table) {
 
 // launch adds a predicted spawn, drawn from the muzzle.
 func (p *predictor[S, I]) launch(id wire.ID, at wire.Instant, state S) {
-	l := launched{id: id, tick: at.Floor(), values: make([]int32, p.rules.state.Width()), firedAt: p.now}
-	p.rules.state.Pack(l.values, &state)
+	l := launched{id: id, tick: at.Floor(), state: newPacked(p.rules.state.Width()), firedAt: p.now}
+	p.rules.state.Unshare(&state)
+	p.rules.quantise(&Entity[S]{State: state}, &l.state)
 	p.launches, p.dirty = append(p.launches, l), true
 	p.advance(p.now, p.own, p.newest)
 	for _, g := range p.guesses {
 		if g.id == id {
-			p.rules.layout.Blend(g.drawn, l.values, l.values, 0)
+			p.rules.layout.Blend(g.drawn, l.state.values, l.state.values, 0)
 			g.weight = 1
 		}
 	}
+}
+
+// spend predicts a shot's call of Weapon.Fire.
+func (p *predictor[S, I]) spend(s spend) {
+	p.spends, p.owed = append(p.spends, s), append(p.owed, s)
+}
+
+// refund takes that back.
+func (p *predictor[S, I]) refund(shot uint32) {
+	before := len(p.spends)
+	p.spends = slices.DeleteFunc(p.spends, func(s spend) bool { return s.shot == shot })
+	p.dirty = p.dirty || len(p.spends) < before
 }
 
 // cancel takes back the launches that match, and reports whether there were any.
@@ -146,21 +161,27 @@ func (p *predictor[S, I]) pose(g *guess[S]) {
 }
 
 // draw appends the guesses to the interpolated entities, and returns the avatar's place among them, or -1.
-func (p *predictor[S, I]) draw(entities []Drawn[S]) (_ []Drawn[S], self int) {
+func (p *predictor[S, I]) draw(entities []Drawn[S], pool *schema.Pool) (_ []Drawn[S], self int) {
 	self, interpolated := -1, len(entities)
 	for _, g := range p.guesses {
 		// With input delay a guess rests on an older table, and may be drawn in the past by now.
 		if g.gone != 0 && g.gone.Instant() <= p.own || hasDrawn(entities[:interpolated], g.id) {
 			continue
 		}
-		if g == p.self {
-			self = len(entities)
-		}
 		p.pose(g)
 		entities = append(entities, Drawn[S]{
 			ID: g.id, Owner: g.owner, Position: p.rules.layout.BlendedPosition(p.blended), Predicted: true, Since: g.sinceBefore,
 		})
-		p.rules.state.UnpackBlended(&entities[len(entities)-1].State, p.blended)
+		state := &entities[len(entities)-1].State
+		if p.show(g, p.blended, state, pool); g != p.self {
+			continue
+		}
+		self = len(entities) - 1
+		for _, s := range p.owed {
+			if s.madeAt == 0 {
+				p.rules.Weapons[s.weapon].Fire(state)
+			}
+		}
 	}
 	return entities, self
 }

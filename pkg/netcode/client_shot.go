@@ -3,10 +3,13 @@ package netcode
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"math"
 	"slices"
 
 	"github.com/hindsight/hindsight/pkg/geom"
+	"github.com/hindsight/hindsight/pkg/internal/ballistics"
+	"github.com/hindsight/hindsight/pkg/internal/delta"
 	"github.com/hindsight/hindsight/pkg/internal/volley"
 	"github.com/hindsight/hindsight/pkg/lagcomp"
 	"github.com/hindsight/hindsight/pkg/wire"
@@ -53,7 +56,7 @@ func (s *Sight) Present() {
 	}
 }
 
-// Verdict is the server's answer to a shot.
+// Verdict is the server's answer to a shot. Target, Part and Damage are of its first hit.
 type Verdict struct {
 	Shot    uint32
 	Outcome lagcomp.Outcome
@@ -61,6 +64,20 @@ type Verdict struct {
 	Target  wire.ID // for a hit
 	Part    string
 	Damage  int
+
+	hits *[]Hit // if there are several; a pointer, so that verdicts can be compared
+}
+
+// Hits visits every hit: of each pellet, and of each target that one went through.
+func (v Verdict) Hits() iter.Seq[Hit] {
+	return func(yield func(Hit) bool) {
+		switch {
+		case v.hits != nil:
+			slices.Values(*v.hits)(yield)
+		case v.Outcome == lagcomp.Hit:
+			yield(Hit{Target: v.Target, Part: v.Part, Damage: v.Damage})
+		}
+	}
 }
 
 // trigger numbers a client's shots, and holds each weapon to its rate.
@@ -68,15 +85,25 @@ type trigger struct {
 	last    uint32
 	open    []uint32       // fired, and not yet answered
 	readyAt []wire.Instant // by weapon
+	fired   []uint32       // by weapon, on this connection
+	seed    uint64
 	catchUp wire.Instant
 }
 
 func newTrigger(welcome *wire.Welcome, weapons int) trigger {
-	t := trigger{last: welcome.LastShot, readyAt: make([]wire.Instant, weapons)}
+	t := trigger{last: welcome.LastShot, readyAt: make([]wire.Instant, weapons), fired: make([]uint32, weapons), seed: welcome.Seed}
 	if welcome.Version > wire.Version {
 		t.catchUp = welcome.Terms.Period.Instant(fireCatchUp)
 	}
 	return t
+}
+
+// dice returns what scatters a weapon's next shot.
+func (t *trigger) dice(weapon int) ballistics.Dice {
+	if t.fired == nil {
+		return 0
+	}
+	return ballistics.NewDice(t.seed, weapon, t.fired[weapon])
 }
 
 // pull counts a shot. One that follows closely on the cooldown is counted from the cooldown's end, not
@@ -87,6 +114,7 @@ func (t *trigger) pull(weapon int, at, cooldown wire.Instant) {
 	}
 	t.readyAt[weapon] += cooldown
 	t.last++
+	t.fired[weapon]++
 	t.open = append(t.open, t.last)
 }
 
@@ -111,9 +139,16 @@ func (c *Client[S, I]) fire(sight *Sight, weapon int, dir geom.Vec3) (uint32, er
 	case len(c.trigger.open) >= maxWaiting, !c.uplink.addShot(&shot):
 		return 0, ErrBacklog
 	}
+	dice := c.trigger.dice(weapon)
 	c.trigger.pull(weapon, sight.view.Own, c.terms.Period.Instant(spec.Cooldown))
+	if spec.Fire != nil {
+		c.predictor.spend(newSpend(&shot, c.timing.inputDelay))
+	}
 	if spec.Launch != nil {
-		c.predictor.launch(wire.LaunchedID(c.welcome.Player, shot.Number), sight.view.Own, spec.Launch(&self.State, shot.Origin, shot.Dir.Unit()))
+		state := spec.Launch(&self.State, shot.Origin, dice.Scatter(shot.Dir.Unit(), spec.Spread))
+		c.predictor.launch(wire.LaunchedID(c.welcome.Player, shot.Number), sight.view.Own, state)
+	}
+	if spec.Fire != nil || spec.Launch != nil {
 		c.drawPredicted()
 	}
 	c.reports.present(&sight.view)
@@ -133,7 +168,7 @@ func (c *Client[S, I]) knownDead(id wire.ID) bool {
 	var state S
 	row := table.Find(id, new(int))
 	if row != nil {
-		c.rules.state.Unpack(&state, row.Values)
+		c.rules.unpack(&state, id, row, delta.Stack{table}, &c.unpacker)
 	}
 	return row == nil || !c.rules.Alive(&state)
 }
@@ -146,17 +181,46 @@ func (c *Client[S, I]) takeVerdict(packet []byte) error {
 	if err := c.decoder.Verdict(packet, &v); err != nil {
 		return err
 	}
+	return c.takeAnswer(Verdict{v.Shot, lagcomp.Outcome(v.Outcome), lagcomp.Reason(v.Reason), v.Target, v.Part, v.Damage, nil})
+}
+
+func (c *Client[S, I]) takeHits(packet []byte) error {
+	var list wire.Hits
+	if err := c.decoder.Hits(packet, &list); err != nil {
+		return err
+	}
+	v, hits := Verdict{Shot: list.Shot, Outcome: lagcomp.Miss, Reason: lagcomp.Reason(list.Reason)}, make([]Hit, len(list.Hits))
+	for i, hit := range list.Hits {
+		hits[i] = Hit{Target: hit.Target, Part: hit.Part, Damage: hit.Damage}
+	}
+	if len(hits) > 0 {
+		v.Outcome, v.Target, v.Part, v.Damage, v.hits = lagcomp.Hit, hits[0].Target, hits[0].Part, hits[0].Damage, &hits
+	}
+	switch {
+	case !list.Impact:
+		return c.takeAnswer(v)
+	case len(c.impacts.filling) < maxWaiting:
+		c.impacts.add(v)
+	default:
+		c.stats.DroppedEvents++
+	}
+	return nil
+}
+
+func (c *Client[S, I]) takeAnswer(v Verdict) error {
 	if !slices.Contains(c.trigger.open, v.Shot) {
 		return errors.New("shot: no such shot awaits a verdict")
 	}
-	c.answer(Verdict{v.Shot, lagcomp.Outcome(v.Outcome), lagcomp.Reason(v.Reason), v.Target, v.Part, v.Damage})
+	c.answer(v)
 	return nil
 }
 
 func (c *Client[S, I]) answer(v Verdict) {
 	c.trigger.open = slices.DeleteFunc(c.trigger.open, func(shot uint32) bool { return shot == v.Shot })
 	c.uplink.forgetShots(v.Shot)
-	c.verdicts.add(v)
+	if c.verdicts.add(v); refunds(v.Reason) {
+		c.predictor.refund(v.Shot)
+	}
 	if id := wire.LaunchedID(c.welcome.Player, v.Shot); v.Outcome == lagcomp.Refused {
 		c.predictor.cancel(func(l launched) bool { return l.id == id })
 	}

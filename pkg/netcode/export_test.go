@@ -22,3 +22,6 @@ func FindStaleRow[S, I any](s *Server[S, I]) (table, sampled wire.Tick, found bo
 	}
 	return 0, 0, false
 }
+
+// RowsHeld counts the rows of the newest table, pages and cards included.
+func RowsHeld[S, I any](c *Client[S, I]) int { return len(c.mirror.get(c.mirror.newest).Rows) }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/hindsight/hindsight/pkg/internal/delta"
+	"github.com/hindsight/hindsight/pkg/internal/schema"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
 
@@ -16,7 +17,7 @@ const spawnTimeout = 2 * time.Second
 type guess[S any] struct {
 	Entity[S]
 	from          wire.Tick // the tick that it was last known at
-	before, after []int32   // its state at the tick before the world's, and at the world's
+	before, after packed    // its state at the tick before the world's, and at the world's
 	sinceBefore   wire.Tick // its since at the tick before
 	input         []int32   // an avatar's; another player's last is repeated
 	driven        bool
@@ -28,7 +29,7 @@ type guess[S any] struct {
 type launched struct {
 	id      wire.ID
 	tick    wire.Tick
-	values  []int32
+	state   packed
 	firedAt time.Duration
 	spawned wire.Tick // when the server made it; a client does not know
 }
@@ -39,6 +40,7 @@ type knowledge struct {
 	tables   shelf
 	inputs   *tickRing
 	launches []launched
+	spends   []spend
 }
 
 // forecast is a table with a player's inputs replayed on it. A client draws from it, and the server
@@ -49,13 +51,17 @@ type forecast[S, I any] struct {
 	world    World[S]
 	onEffect func(state *S, source wire.ID, tick wire.Tick) // may be nil
 
-	base    *delta.Table
-	context []Entity[S]
-	guesses []*guess[S] // in order of id
-	idle    []*guess[S]
-	self    *guess[S]
-	pressed wire.Tick // the avatar's last input whose presses have acted
-	pass    int
+	base      *delta.Table
+	context   []Entity[S]
+	guesses   []*guess[S] // in order of id
+	idle      []*guess[S]
+	self      *guess[S]
+	pressed   wire.Tick // the avatar's last input whose presses have acted
+	owed      []spend   // those that the base does not show
+	pass      int
+	stack     delta.Stack
+	stackPass int
+	unpacker  unpacker
 
 	stepInput, still I
 	made             S
@@ -71,12 +77,13 @@ func newForecast[S, I any](rules *rules[S, I], world World[S]) *forecast[S, I] {
 // newest one, as it does for those that are drawn in the past; so each is drawn in one way or the other.
 func (f *forecast[S, I]) load(base, newest *delta.Table) {
 	f.pass++
+	f.unpacker.pool.Reset()
 	f.base, f.self, f.world.tick = base, nil, base.Tick
 	f.world.lists[0], f.world.lists[1] = f.world.lists[0][:0], f.world.lists[1][:0]
 	f.context = slices.Grow(f.context[:0], len(base.Rows))
 	layout, hint := f.rules.layout, 0
 	avatar := avatarRow(layout, newest, f.player)
-	for _, row := range base.Rows {
+	for _, row := range base.Entities() {
 		if row.Gone != 0 || avatar != nil && row.ID == avatar.ID {
 			continue
 		}
@@ -92,10 +99,16 @@ func (f *forecast[S, I]) load(base, newest *delta.Table) {
 			table, avatar = base, row
 		}
 		f.self, f.pressed = f.adopt(table, avatar), table.Tick-table.PressLag
+		f.owed = f.owed[:0]
+		for _, s := range f.spends {
+			if s.madeAt = 0; !s.shownBy(table.Tick, table.LastShot) {
+				f.owed = append(f.owed, s)
+			}
+		}
 	}
 	for _, l := range f.launches {
 		if base.Find(l.id, &hint) == nil && (l.spawned == 0 || base.Tick < l.spawned) {
-			f.restore(l.id, delta.Meta{Owner: f.player}, l.tick, 0, l.values)
+			f.restore(l.id, delta.Meta{Owner: f.player}, l.tick, 0, l.state.values, l.state.attached)
 		}
 	}
 	f.guesses = slices.DeleteFunc(f.guesses, func(g *guess[S]) bool {
@@ -117,19 +130,27 @@ func (f *forecast[S, I]) adopt(table *delta.Table, row *delta.Row) *guess[S] {
 	if !f.predicts(row) {
 		f.context = append(f.context, Entity[S]{id: row.ID, owner: meta.Owner})
 		e := &f.context[len(f.context)-1]
-		f.rules.state.Unpack(&e.State, row.Values)
+		f.rules.unpack(&e.State, row.ID, row, f.pagesOf(table), &f.unpacker)
 		f.world.insert(e)
 		return nil
 	}
 	row = f.tables.latest(table, row)
-	g := f.restore(row.ID, meta, row.Sampled, row.Since, row.Values)
+	g := f.restore(row.ID, meta, row.Sampled, row.Since, layout.State(row.Values), f.unpacker.Assemble(layout, row.ID, row.Values, f.pagesOf(table)))
 	copy(g.input, layout.Input(row.Values))
 	f.rules.input.Release(g.input)
 	return g
 }
 
+// pagesOf returns the tables in which the pages of a table's rows are to be found.
+func (f *forecast[S, I]) pagesOf(table *delta.Table) delta.Stack {
+	if f.rules.paged && (f.stackPass != f.pass || f.stack[0] != table) {
+		f.stack, f.stackPass = f.tables.stack(f.stack[:0], table), f.pass
+	}
+	return f.stack
+}
+
 // restore sets a guess to a known state.
-func (f *forecast[S, I]) restore(id wire.ID, meta delta.Meta, tick, since wire.Tick, values []int32) *guess[S] {
+func (f *forecast[S, I]) restore(id wire.ID, meta delta.Meta, tick, since wire.Tick, values, attached []int32) *guess[S] {
 	at, known := slices.BinarySearchFunc(f.guesses, id, func(g *guess[S], id wire.ID) int { return cmp.Compare(g.id, id) })
 	if !known {
 		f.guesses = slices.Insert(f.guesses, at, f.newGuess())
@@ -137,9 +158,12 @@ func (f *forecast[S, I]) restore(id wire.ID, meta delta.Meta, tick, since wire.T
 	g := f.guesses[at]
 	g.Entity = Entity[S]{Predicted: true, id: id, owner: meta.Owner, since: since}
 	g.from, g.sinceBefore, g.driven, g.pass = tick, since, meta.Role&delta.RoleAvatar != 0, f.pass
-	copy(g.before, values)
-	copy(g.after, values)
-	f.rules.state.Unpack(&g.State, values)
+	g.before.set(values, attached)
+	g.after.set(values, attached)
+	if f.rules.state.Unpack(&g.State, values); f.rules.state.Kinded() {
+		f.rules.state.UnpackAttached(&g.State, attached, &f.unpacker.pool)
+		g.kind = values[0] + 1
+	}
 	f.world.insert(&g.Entity)
 	f.world.tick = min(f.world.tick, tick)
 	return g
@@ -153,7 +177,7 @@ func (f *forecast[S, I]) newGuess() *guess[S] {
 	}
 	width := f.rules.state.Width()
 	return &guess[S]{
-		before: make([]int32, width), after: make([]int32, width), input: make([]int32, f.rules.input.Width()),
+		before: newPacked(width), after: newPacked(width), input: make([]int32, f.rules.input.Width()),
 		smoothing: smoothing{truer: make([]float64, width), drawn: make([]float64, width)},
 	}
 }
@@ -165,6 +189,10 @@ func (f *forecast[S, I]) step(target wire.Tick) bool {
 	}
 	tick := max(f.world.tick+1, target-f.inputs.size()+1)
 	f.world.tick = tick
+	// The state before this tick's Step gets the spend too, or blending would show it a little at a time.
+	if g := f.self; g != nil && tick > g.from && makeSpends(f.owed, f.rules.Weapons, tick, &g.State) {
+		f.rules.quantise(&g.Entity, &g.after)
+	}
 	for _, g := range f.guesses {
 		if tick > g.from {
 			f.rules.step(&f.world, &g.Entity, f.inputOf(g))
@@ -172,7 +200,7 @@ func (f *forecast[S, I]) step(target wire.Tick) bool {
 	}
 	for _, g := range f.guesses {
 		g.before, g.after, g.sinceBefore = g.after, g.before, g.since
-		f.rules.quantise(&g.Entity, g.after)
+		f.rules.quantise(&g.Entity, &g.after)
 		if g.cut {
 			g.since, g.cut = tick, false
 		}
@@ -208,8 +236,16 @@ func (f *forecast[S, I]) blend(g *guess[S], at wire.Instant, blended []float64) 
 	if g.since != g.sinceBefore {
 		fraction = 0
 	}
-	f.rules.layout.Blend(blended, g.before, g.after, fraction)
+	f.rules.layout.Blend(blended, g.before.values, g.after.values, fraction)
 }
+
+// show sets a blank state to a guess's blended one.
+func (f *forecast[S, I]) show(g *guess[S], blended []float64, state *S, pool *schema.Pool) {
+	f.rules.state.UnpackBlended(state, blended)
+	f.rules.state.UnpackAttached(state, g.before.attached, pool)
+}
+
+func (f *forecast[S, I]) impact(impact) {}
 
 func (f *forecast[S, I]) spawn(state S) *Entity[S] { return &Entity[S]{State: state} }
 

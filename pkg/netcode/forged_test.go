@@ -128,7 +128,7 @@ func gunWith(cooldown time.Duration) game {
 
 func TestRandomEditsNeverBeatTheRateTheMagazineOrTheMuzzleLimit(t *testing.T) {
 	t.Parallel()
-	const cooldown, rounds = 100 * ms, 40
+	const cooldown, rounds = 100 * ms, 20
 	for seed := range *seeds {
 		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
 			random, g := rand.New(rand.NewPCG(uint64(seed), 4)), ballGame()

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/hindsight/hindsight/pkg/geom"
+	"github.com/hindsight/hindsight/pkg/internal/delta"
 	"github.com/hindsight/hindsight/pkg/internal/volley"
-	"github.com/hindsight/hindsight/pkg/lagcomp"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
 
@@ -21,17 +21,19 @@ type Frame[S any] struct {
 	Entities []Drawn[S]
 	// Self is the player's avatar among the Entities, or nil.
 	Self *Drawn[S]
+	// Roster is every entity that has fields for [wire.Always], in view or not, at the render instant. It has
+	// only those fields and its kind.
+	Roster []Drawn[S]
 
 	Effects     []S // each is in one frame only; see [World.Effect]
 	Verdicts    []Verdict
+	Impacts     []Verdict // what the player's launched entities did; see [World.Impact]
 	Corrections []Correction
 	Messages    []Envelope
 	Notices     []Notice
 
-	self      int
-	reach     float64 // of the first weapon
-	hitboxes  func(*S, []lagcomp.Shape) []lagcomp.Shape
-	obstacles obstacles
+	self  int
+	scope *scope[S]
 }
 
 // Drawn is an entity as a frame shows it.
@@ -72,36 +74,14 @@ const (
 	SpawnTimedOut Notice = "spawn_timed_out" // a predicted launch never appeared in a snapshot
 )
 
-// Trace returns what [Sight.Shoot] in this direction would do, as this frame has it. Target indexes Entities.
-func (f *Frame[S]) Trace(dir geom.Vec3) lagcomp.Impact {
-	targets := (*frameTargets[S])(f)
-	f.obstacles.clearCover()
-	for i := 0; f.obstacles.Reach > 0 && i < len(f.Entities); i++ {
-		if i != f.self {
-			f.obstacles.addCover(targets, i)
+// Get returns the entity that a reference names, or nil if this frame does not have it.
+func (f *Frame[S]) Get(id wire.ID) *Drawn[S] {
+	for i := range f.Entities {
+		if f.Entities[i].ID == id {
+			return &f.Entities[i]
 		}
 	}
-	return f.obstacles.Cast(lagcomp.Ray{Origin: f.Muzzle, Dir: asSent(dir.Unit()).Unit(), Range: f.reach}, targets, f.self)
-}
-
-type frameTargets[S any] Frame[S]
-
-func (f *frameTargets[S]) Len() int                 { return len(f.Entities) }
-func (f *frameTargets[S]) Position(i int) geom.Vec3 { return f.Entities[i].Position }
-
-func (f *frameTargets[S]) Shapes(i int, shapes []lagcomp.Shape) []lagcomp.Shape {
-	return f.hitboxes(&f.Entities[i].State, shapes)
-}
-
-// hitboxes is for Trace. Someone who only watches has no weapon to pass through anything.
-func (c *Client[S, I]) hitboxes(target *S, shapes []lagcomp.Shape) []lagcomp.Shape {
-	switch {
-	case c.frame.Self != nil:
-		return c.rules.shapes(0, &c.frame.Self.State, target, shapes)
-	case c.rules.Hitboxes != nil:
-		return c.rules.Hitboxes(target, shapes)
-	}
-	return shapes
+	return nil
 }
 
 // Newest visits the entities as the newest snapshot has them, with no interpolation or prediction.
@@ -112,10 +92,12 @@ func (c *Client[S, I]) Newest() iter.Seq[Drawn[S]] {
 			return
 		}
 		layout, table := c.rules.layout, c.mirror.ring.Get(c.mirror.newest)
-		for _, row := range table.Rows {
+		var memory unpacker
+		tables := c.mirror.stack(nil, table)
+		for _, row := range table.Entities() {
 			row = c.mirror.latest(table, row)
 			drawn := Drawn[S]{ID: row.ID, Owner: layout.Meta(row.Values).Owner, Position: layout.Position(row.Values), Since: row.Since}
-			c.rules.state.Unpack(&drawn.State, row.Values)
+			c.rules.unpack(&drawn.State, row.ID, row, tables, &memory)
 			if row.Gone == 0 && !yield(drawn) {
 				return
 			}
@@ -128,7 +110,7 @@ func (c *Client[S, I]) draw(before *wire.View) {
 	f, view := &c.frame, &c.view
 	c.ease(before)
 	c.scene.Draw(c.mirror.ring, view)
-	f.Time, f.reach = c.terms.Period.Duration(view.At), c.rules.Weapons[0].Range
+	f.Time = c.terms.Period.Duration(view.At)
 	f.Entities = slices.Grow(f.Entities[:0], len(c.scene.Bodies))[:len(c.scene.Bodies)]
 	for i := range c.scene.Bodies {
 		body, drawn := &c.scene.Bodies[i], &f.Entities[i]
@@ -138,6 +120,7 @@ func (c *Client[S, I]) draw(before *wire.View) {
 		c.scene.State(i, &drawn.State)
 	}
 	c.drawPredicted()
+	c.drawRoster()
 	f.Effects = c.predictor.effects.due(view.At)
 
 	if view.Held.Newest != 0 {
@@ -154,13 +137,24 @@ func (c *Client[S, I]) draw(before *wire.View) {
 // drawPredicted puts the predicted entities after the interpolated ones.
 func (c *Client[S, I]) drawPredicted() {
 	f := &c.frame
-	f.Entities, f.self = c.predictor.draw(f.Entities[:len(c.scene.Bodies)])
+	f.Entities, f.self = c.predictor.draw(f.Entities[:len(c.scene.Bodies)], &c.scene.Pool)
 	f.Self, f.Sight = nil, Sight{view: c.view, client: c}
 	if f.self >= 0 {
 		f.Self = &f.Entities[f.self]
 		f.Muzzle = volley.Round(c.rules.muzzle(&f.Self.State, f.Self.Position), volley.OriginSteps)
 		f.alive = c.view.Held.Newest != 0 && c.rules.alive(&f.Self.State)
 	}
+}
+
+func (c *Client[S, I]) drawRoster() {
+	f := &c.frame
+	f.Roster = f.Roster[:0]
+	c.unpacker.pool.Reset()
+	c.scene.Cards(func(id wire.ID, card *delta.Row, tables delta.Stack) bool {
+		f.Roster = append(f.Roster, Drawn[S]{ID: id, Owner: c.rules.layout.Meta(card.Values).Owner})
+		c.rules.unpack(&f.Roster[len(f.Roster)-1].State, id, card, tables, &c.unpacker)
+		return true
+	})
 }
 
 // ease starts an ease when new snapshots would have drawn the frame before differently.

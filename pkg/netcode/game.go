@@ -1,12 +1,14 @@
 package netcode
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"hash/fnv"
-	"time"
+	"slices"
 
 	"github.com/hindsight/hindsight/pkg/geom"
+	"github.com/hindsight/hindsight/pkg/internal/column"
 	"github.com/hindsight/hindsight/pkg/internal/delta"
 	"github.com/hindsight/hindsight/pkg/internal/schema"
 	"github.com/hindsight/hindsight/pkg/lagcomp"
@@ -14,8 +16,7 @@ import (
 )
 
 // Game is everything that a game tells Hindsight. S is an entity's state and I a player's input for
-// one tick. Entities of several kinds share S, with a field for the kind; a field that an entity
-// does not use costs no bytes. Only State is required.
+// one tick. Entities of several kinds share S; see [wire.Kinds]. Only State is required.
 type Game[S, I any] struct {
 	// State and Input declare the fields that travel. State must declare a Position.
 	State func(*S, *wire.Fields)
@@ -59,27 +60,14 @@ type Game[S, I any] struct {
 	// Lobby makes the match wait until its players are ready.
 	Lobby Lobby[S]
 
+	// Team says which team an entity is on, or 0 for none, for fields whose audience is [wire.Team].
+	// A player is on their avatar's, and stays on it while they have none.
+	Team func(s *S) int
 	// ViewRadius is how near an entity must come to a player's avatar to be sent. It is dropped
 	// again at a tenth further. Zero sends everything.
 	ViewRadius float64
 	// Visible can hide an entity that is in range. The viewer is nil for a player with no avatar.
 	Visible func(w *World[S], viewer, e *Entity[S]) bool
-}
-
-// Weapon is one way of shooting. Its functions run on both sides, so they must read only declared fields.
-type Weapon[S any] struct {
-	Name     string
-	Range    float64       // in metres; zero means 1000
-	Cooldown time.Duration // the time between its shots while the trigger is held
-	// Ready can refuse a shot for want of ammunition, say. The client asks it of the avatar as drawn.
-	// The server asks it of the state at firing, less what [Game.Shot] has taken for earlier shots since.
-	Ready func(shooter *S) bool
-	// Passes lets the ray through a target, such as a teammate, as if it were not there. It sees the
-	// target as the shooter did, so what it reads must be declared for everyone.
-	Passes func(shooter, target *S) bool
-	// Launch makes the weapon spawn an entity instead of casting a ray. The shooter sees it at once,
-	// and every client predicts its flight with Step. What it hits is for Step or Rules to find.
-	Launch func(shooter *S, origin, dir geom.Vec3) S
 }
 
 // Player is someone in a match.
@@ -90,71 +78,99 @@ type Player struct {
 	Data string // what admitted them had to say, such as an account or a team; no client is told
 }
 
-const (
-	defaultRange = 1000
-	maxWeapons   = 256
-)
-
 // rules is a Game that has been checked.
 type rules[S, I any] struct {
 	Game[S, I]
 	state  *schema.Schema[S]
 	input  *schema.Schema[I]
 	layout *delta.Layout
-	hash   uint64
+	hashes [2]uint64
 
 	hasReady bool // some weapon has one
+	paged    bool // some entity can have pages or a card
+	modern   bool // it needs protocol 2
 }
 
 func compile[S, I any](game Game[S, I]) (r *rules[S, I], err error) {
 	r = &rules[S, I]{Game: game}
-	if r.state, err = schema.New(game.State); err != nil {
-		return nil, fmt.Errorf("game: state %w", err)
+	for _, step := range []func() error{r.declare, r.arm, r.listMessages, r.addLobby} {
+		if err := step(); err != nil {
+			return nil, fmt.Errorf("game: %w", err)
+		}
 	}
-	if r.input, err = schema.New(game.Input); err != nil {
-		return nil, fmt.Errorf("game: input %w", err)
-	}
-	if r.layout, err = delta.NewLayout(r.state, r.input); err != nil {
-		return nil, fmt.Errorf("game: %w", err)
-	}
-	if len(game.Weapons) > maxWeapons {
-		return nil, fmt.Errorf("game: %d weapons; the limit is %d", len(game.Weapons), maxWeapons)
-	}
-	if !(game.Reach >= 0 && game.ViewRadius >= 0) {
-		return nil, errors.New("game: Reach and ViewRadius must not be negative")
-	}
-
-	if err := r.addLobby(); err != nil {
-		return nil, err
-	}
-
 	hash := fnv.New64a()
 	fmt.Fprintln(hash, r.state.Hash(), r.input.Hash())
-	r.Weapons = make([]Weapon[S], max(len(game.Weapons), 1))
-	copy(r.Weapons, game.Weapons)
 	for i := range r.Weapons {
-		weapon := &r.Weapons[i]
-		if weapon.Range <= 0 {
-			weapon.Range = defaultRange
-		}
-		r.hasReady = r.hasReady || weapon.Ready != nil
-		fmt.Fprintln(hash, weapon.Name, weapon.Launch != nil)
+		fmt.Fprintln(hash, r.Weapons[i].Name, r.Weapons[i].Launch != nil)
 	}
-	names := map[string]bool{}
-	for _, kind := range game.Messages {
-		name, signature, err := kind.describe()
-		if err == nil && names[name] {
-			err = errors.New("it is listed twice")
-		}
-		if err != nil {
-			return nil, fmt.Errorf("game: message %q: %w", name, err)
-		}
-		names[name] = true
-		fmt.Fprintln(hash, name, signature)
+	for _, kind := range r.Messages {
+		about := kind.describe()
+		fmt.Fprintln(hash, about.name, about.signature)
 	}
-	r.hash = hash.Sum64()
+	r.hashes[0] = hash.Sum64()
+	for i := range r.Weapons {
+		fmt.Fprintln(hash, r.Weapons[i].signature())
+	}
+	r.hashes[1] = hash.Sum64()
 	return r, nil
 }
+
+func (r *rules[S, I]) declare() (err error) {
+	if r.state, err = schema.New(r.State); err != nil {
+		return fmt.Errorf("state %w", err)
+	}
+	if r.input, err = schema.NewFlat(r.Input); err != nil {
+		return fmt.Errorf("input: %w", err)
+	}
+	if r.layout, err = delta.NewLayout(r.state, r.input); err != nil {
+		return err
+	}
+	if !(r.Reach >= 0 && r.ViewRadius >= 0) {
+		return errors.New("neither Reach nor ViewRadius can be negative")
+	}
+	if r.Team == nil && r.state.Declares(func(c *column.Column) bool { return c.Audience == column.Team }) {
+		return errors.New("a field is for the Team, but there is no Game.Team to say who is on it")
+	}
+	r.paged = r.layout.Paged()
+	r.modern = r.state.Declares((*column.Column).Modern) || r.input.Declares((*column.Column).Modern) || r.layout.Width() > delta.MaxColumns
+	return nil
+}
+
+func (r *rules[S, I]) arm() error {
+	if len(r.Weapons) > maxWeapons {
+		return fmt.Errorf("%d weapons; the limit is %d", len(r.Weapons), maxWeapons)
+	}
+	if r.Weapons = slices.Clone(r.Weapons); len(r.Weapons) == 0 {
+		r.Weapons = make([]Weapon[S], 1)
+	}
+	for i := range r.Weapons {
+		weapon := &r.Weapons[i]
+		if err := weapon.resolve(); err != nil {
+			return fmt.Errorf("weapon %d, %q: %w", i, weapon.Name, err)
+		}
+		r.hasReady, r.modern = r.hasReady || weapon.Ready != nil, r.modern || weapon.needsProtocol2()
+	}
+	return nil
+}
+
+func (r *rules[S, I]) listMessages() error {
+	names := map[string]bool{}
+	for _, kind := range r.Messages {
+		about := kind.describe()
+		if about.err == nil && names[about.name] {
+			about.err = errors.New("it is listed twice")
+		}
+		if about.err != nil {
+			return fmt.Errorf("message %q: %w", about.name, about.err)
+		}
+		names[about.name] = true
+		r.modern, r.layout.Timed = r.modern || about.modern || about.timed, r.layout.Timed || about.timed
+	}
+	return nil
+}
+
+// hash sums up what both sides must agree on in a protocol. The second covers the weapons' numbers too.
+func (r *rules[S, I]) hash(version int) uint64 { return r.hashes[min(max(version, 1), 2)-1] }
 
 func (r *rules[S, I]) alive(s *S) bool { return r.Alive == nil || r.Alive(s) }
 
@@ -190,8 +206,36 @@ func (r *rules[S, I]) step(w *World[S], e *Entity[S], in *I) {
 }
 
 // quantise rounds an entity's state to its declared steps, as both sides must after every tick.
-func (r *rules[S, I]) quantise(e *Entity[S], values []int32) (clamped string) {
-	clamped = r.state.Pack(values, &e.State)
-	r.state.Unpack(&e.State, values)
+func (r *rules[S, I]) quantise(e *Entity[S], to *packed) (clamped string) {
+	clamped = r.state.Pack(to.values, &e.State)
+	r.state.Unpack(&e.State, to.values)
+	if r.state.Kinded() {
+		var cut string
+		to.attached, cut = r.state.PackAttached(to.attached[:0], to.values, &e.State)
+		// Nothing can be blended from one kind to another.
+		if kind := to.values[0] + 1; kind != e.kind {
+			e.cut, e.kind, e.pages = e.cut || e.kind != 0, kind, e.pages[:0]
+		}
+		clamped = cmp.Or(cut, clamped)
+	}
 	return clamped
+}
+
+// position returns where a state is, to its step.
+func (r *rules[S, I]) position(s *S, scratch *packed) geom.Vec3 {
+	r.state.Pack(scratch.values, s)
+	return r.layout.Position(scratch.values)
+}
+
+// unpack sets a blank state from a row and the pages that go with it.
+func (r *rules[S, I]) unpack(s *S, id wire.ID, row *delta.Row, tables delta.Stack, with *unpacker) {
+	if r.state.Unpack(s, row.Values); r.paged {
+		r.state.UnpackAttached(s, with.Assemble(r.layout, id, row.Values, tables), &with.pool)
+	}
+}
+
+// unpacker is the memory that the attachments of unpacked states are kept in.
+type unpacker struct {
+	delta.Assembler
+	pool schema.Pool
 }

@@ -46,7 +46,7 @@ func (w *World[S]) Reopen() { w.lobby = lobbyState{} }
 func (r *rules[S, I]) addLobby() error {
 	lobby, rules, leave := r.Lobby, r.Rules, r.Leave
 	if lobby.MinPlayers < 0 || lobby.Closed && lobby.MinPlayers == 0 {
-		return errors.New("game: Lobby.MinPlayers must not be negative, and a Closed lobby needs at least 1")
+		return errors.New("the Lobby's MinPlayers must not be negative, and a Closed lobby needs at least 1")
 	}
 	r.Rules = func(w *World[S]) {
 		players := w.host.roster()

@@ -14,15 +14,25 @@ import (
 type Message[T any] struct {
 	name     string
 	delivery Delivery
-	schema   *schema.Schema[T]
+	schema   *schema.Message[T]
 	err      error
 }
 
 // MessageKind is a [*Message] of any type.
 type MessageKind interface {
-	describe() (name string, signature uint64, err error)
+	describe() description
 	check(packed *wire.Message) error
 }
+
+type description struct {
+	name          string
+	signature     uint64
+	modern, timed bool
+	err           error
+}
+
+// tickBits is how many bits of an InTime message's tick each of its first two values holds.
+const tickBits = 24
 
 // Envelope is a message that has arrived. Pass it to [Message.Open].
 type Envelope struct {
@@ -30,6 +40,7 @@ type Envelope struct {
 
 	kind   MessageKind
 	packed wire.Message
+	tick   wire.Tick // of an InTime message from the server
 }
 
 // Outbox is somewhere to send messages: a [Client], or what [World.To] returns.
@@ -42,13 +53,14 @@ type mailbox struct {
 	kinds   []MessageKind
 	encoder *wire.Encoder
 	post    func(Delivery, []byte) error
+	tick    wire.Tick // the first whose snapshot can have what the game has done so far
 }
 
 // NewMessage declares a message. A fault in the declaration is reported by NewServer and NewClient.
 func NewMessage[T any](name string, delivery Delivery, declare func(*T, *wire.Fields)) *Message[T] {
 	m := &Message[T]{name: name, delivery: delivery}
-	if m.schema, m.err = schema.New(declare); delivery > Ordered {
-		m.err = errors.New("the delivery must be Unreliable, Reliable or Ordered")
+	if m.schema, m.err = schema.NewMessage(declare); delivery > Ordered && delivery != InTime {
+		m.err = errors.New("the delivery must be Unreliable, Reliable, Ordered or InTime")
 	}
 	return m
 }
@@ -73,6 +85,10 @@ func (m *Message[T]) send(box mailbox, value *T) error {
 	if err := m.schema.Fill(&packed, value); err != nil {
 		return err
 	}
+	delivery := m.delivery
+	if delivery == InTime {
+		delivery, packed.Values = Ordered, slices.Insert(packed.Values, 0, int32(box.tick>>tickBits), int32(box.tick%(1<<tickBits)))
+	}
 	packet := box.encoder.Message(&packed)
 	if len(packet) > wire.MaxMessage {
 		return fmt.Errorf("it takes %d bytes; the limit is %d", len(packet), wire.MaxMessage)
@@ -80,7 +96,7 @@ func (m *Message[T]) send(box mailbox, value *T) error {
 	if m.delivery == Unreliable && len(packet) > wire.MaxDatagram {
 		return fmt.Errorf("it takes %d bytes and a datagram holds %d; make it Reliable", len(packet), wire.MaxDatagram)
 	}
-	return box.post(m.delivery, packet)
+	return box.post(delivery, packet)
 }
 
 // Open returns what an envelope holds, if it is this message.
@@ -92,11 +108,11 @@ func (m *Message[T]) Open(e Envelope) (value T, ok bool) {
 	return value, true
 }
 
-func (m *Message[T]) describe() (string, uint64, error) {
+func (m *Message[T]) describe() description {
 	if m.err != nil {
-		return m.name, 0, m.err
+		return description{name: m.name, err: m.err}
 	}
-	return m.name, m.schema.Hash() + uint64(m.delivery), nil
+	return description{name: m.name, signature: m.schema.Hash() + uint64(m.delivery), modern: m.schema.Modern(), timed: m.delivery == InTime}
 }
 
 func (m *Message[T]) check(packed *wire.Message) error {
@@ -112,7 +128,19 @@ func seal(kinds []MessageKind, d *wire.Decoder, packet []byte) (Envelope, error)
 	if packed.Index >= len(kinds) {
 		return Envelope{}, errors.New("message index: out of range")
 	}
-	kind := kinds[packed.Index]
-	name, _, _ := kind.describe()
-	return Envelope{name, kind, packed}, kind.check(&packed)
+	e := Envelope{kind: kinds[packed.Index], packed: packed}
+	about := e.kind.describe()
+	if e.Name = about.name; about.timed {
+		if len(packed.Values) < 2 {
+			return Envelope{}, errors.New("fields: wrong number of elements")
+		}
+		e.tick, e.packed.Values = wire.Tick(packed.Values[0])<<tickBits+wire.Tick(packed.Values[1]), packed.Values[2:]
+	}
+	if err := e.kind.check(&e.packed); err != nil {
+		return Envelope{}, err
+	}
+	for i, data := range packed.Bytes {
+		packed.Bytes[i] = slices.Clone(data) // the packet is the transport's
+	}
+	return e, nil
 }

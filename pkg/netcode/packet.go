@@ -15,6 +15,9 @@ const (
 	Reliable                   // exactly once, not held up by any other
 	Ordered                    // exactly once, after the Ordered packets before it
 	Latest                     // at most once, and worthless when a newer one waits; not for messages
+	// InTime is for messages only. It is Ordered, and a client gets it in the frame whose render time reaches
+	// the tick that it was sent in, so the entities that it names are there.
+	InTime
 )
 
 // Packet is bytes for the transport to carry.

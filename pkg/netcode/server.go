@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"hash/fnv"
 	"slices"
 	"time"
 
+	"github.com/hindsight/hindsight/pkg/geom"
 	"github.com/hindsight/hindsight/pkg/internal/delta"
 	"github.com/hindsight/hindsight/pkg/internal/pose"
 	"github.com/hindsight/hindsight/pkg/lagcomp"
@@ -17,8 +19,10 @@ import (
 // Reasons why [Server.Join] turns a client away.
 var (
 	ErrSchema = errors.New("the client was built from another version of the game: its fields, weapons or messages differ from the server's")
-	ErrFull   = errors.New("the match is full; try again later or join another room")
-	ErrBegun  = errors.New("the match has begun without you; join another room")
+	// ErrProtocol also comes from [NewClient].
+	ErrProtocol = errors.New("this game needs protocol version 2, and the other side speaks version 1")
+	ErrFull     = errors.New("the match is full; try again later or join another room")
+	ErrBegun    = errors.New("the match has begun without you; join another room")
 )
 
 // Server is the authority on one match. Its time is a duration since any fixed moment, and tick n
@@ -45,13 +49,15 @@ type Server[S, I any] struct {
 	judge      *judge[S, I]
 	replicator *replicator[S, I]
 
-	out          outgoing
-	encoder      wire.Encoder
-	decoder      wire.Decoder
-	packet       wire.Input
-	inputs       delta.Inputs
-	values       []int32
-	input, still I
+	out             outgoing
+	encoder         wire.Encoder
+	decoder         wire.Decoder
+	packet          wire.Input
+	inputs          delta.Inputs
+	packed, scratch packed
+	pages           []entityPage
+	made            []delta.Page
+	input, still    I
 }
 
 // NewServer starts a match. It fails if the game or the config contradicts itself.
@@ -60,12 +66,13 @@ func NewServer[S, I any](game Game[S, I], config ServerConfig) (*Server[S, I], e
 	if err != nil {
 		return nil, err
 	}
-	s := &Server[S, I]{rules: rules, replayRules: *rules, values: make([]int32, rules.layout.Width())}
+	s := &Server[S, I]{rules: rules, replayRules: *rules, packed: newPacked(rules.layout.Width()), scratch: newPacked(rules.state.Width())}
 	if s.config, s.terms, err = config.resolve(); err != nil {
 		return nil, err
 	}
 	s.timestep = clock.Timestep{Period: time.Duration(s.terms.Period), MaxCatchUp: max(5, s.config.TickRate/4)}
-	s.world = World[S]{period: s.terms.Period, level: config.Level, walls: rules.walls(config.Level), host: s}
+	s.world = World[S]{period: s.terms.Period, level: config.Level, walls: rules.walls(config.Level), host: s, sealed: true}
+	s.world.position = func(state *S) geom.Vec3 { return rules.position(state, &s.scratch) }
 	s.history = lagcomp.NewHistory[delta.Table](int(s.historyTicks()))
 	s.past = pose.NewScene(rules.state, rules.layout, s.terms, nil)
 	s.rounding, s.docket = newRoundingWatch(rules.state), docket{out: &s.out, stats: &s.stats}
@@ -101,18 +108,15 @@ func (s *Server[S, I]) Terms() wire.Terms { return s.terms }
 // Stats returns the totals so far.
 func (s *Server[S, I]) Stats() ServerStats {
 	stats := s.stats
-	stats.Players, stats.Entities = len(s.players), len(s.replicator.entities)
+	stats.Players, stats.Entities = len(s.players), s.replicator.count
 	return stats
 }
 
 // Packets returns what is to be sent. The packets are valid until the next call.
 func (s *Server[S, I]) Packets() []Packet { return s.out.take() }
 
-// Shots returns a record of each shot decided since the last call, valid until the next.
-func (s *Server[S, I]) Shots() []ShotRecord {
-	s.docket.shapes.take()
-	return s.docket.records.take()
-}
+// Shots returns a record of each shot decided, and each impact, since the last call, valid until the next.
+func (s *Server[S, I]) Shots() []ShotRecord { return s.docket.take() }
 
 // Kick is the game's wish to be rid of a player; see [World.Kick].
 type Kick struct {
@@ -161,7 +165,7 @@ func (s *Server[S, I]) Rejoin(now time.Duration, id wire.PlayerID, hello wire.He
 	if err := s.accepts(&hello); err != nil {
 		return err
 	}
-	s.judge.dismiss(p, false)
+	s.judge.dismiss(p, nil)
 	s.welcome(now, p, &hello)
 	if s.rules.Rejoin != nil {
 		s.rules.Rejoin(&s.world, p.Player)
@@ -170,7 +174,10 @@ func (s *Server[S, I]) Rejoin(now time.Duration, id wire.PlayerID, hello wire.He
 }
 
 func (s *Server[S, I]) accepts(hello *wire.Hello) error {
-	if hello.Schema != s.rules.hash {
+	if hello.Version <= wire.Version && s.rules.modern {
+		return fmt.Errorf("%w: update the client", ErrProtocol)
+	}
+	if hello.Schema != s.rules.hash(hello.Version) {
 		return ErrSchema
 	}
 	// A client on protocol 1 cannot be told to use less.
@@ -183,9 +190,13 @@ func (s *Server[S, I]) accepts(hello *wire.Hello) error {
 func (s *Server[S, I]) welcome(now time.Duration, p *player, hello *wire.Hello) {
 	delay := min(hello.InputDelay, s.config.MaxInputDelay)
 	p.link = newLink(now, &s.terms, hello.Version, s.terms.InputDelay(delay), s.rules.input.Width())
+	// No client can choose the nanosecond in which its hello arrives.
+	seed := fnv.New64a()
+	fmt.Fprintln(seed, int64(now), p.ID, hello.Resume)
+	p.seed, p.fired = seed.Sum64(), make([]uint32, len(s.rules.Weapons))
 	p.lastShot = max(p.lastShot, hello.LastShot)
 	s.out.add(p.ID, Ordered, s.encoder.Welcome(&wire.Welcome{
-		Version: hello.Version, Capabilities: agreed(hello.Capabilities), InputDelay: delay,
+		Version: hello.Version, Capabilities: agreed(hello.Capabilities), InputDelay: delay, Seed: p.seed,
 		Player: p.ID, Tag: p.Tag, Level: s.config.Level, Resume: hello.Resume,
 		Now: s.terms.Period.Instant(now), LastShot: p.lastShot, Terms: s.terms,
 	}))
@@ -196,7 +207,7 @@ func (s *Server[S, I]) welcome(now time.Duration, p *player, hello *wire.Hello) 
 func (s *Server[S, I]) Dismiss(id wire.PlayerID) {
 	if p := s.player(id); p != nil {
 		p.dismissed = true
-		s.judge.dismiss(p, true)
+		s.judge.dismiss(p, p)
 	}
 }
 
@@ -206,7 +217,7 @@ func (s *Server[S, I]) Leave(id wire.PlayerID) {
 	if p == nil {
 		return
 	}
-	s.judge.dismiss(p, false)
+	s.judge.dismiss(p, nil)
 	if s.rules.Leave != nil {
 		s.rules.Leave(&s.world, p.Player)
 	}
@@ -301,7 +312,7 @@ func (s *Server[S, I]) Advance(now time.Duration) {
 	s.stats.SkippedTicks += skipped
 	last, every := wire.Tick(first)+wire.Tick(count)-1, wire.Tick(s.terms.SnapshotEvery)
 	for tick := wire.Tick(first); tick <= last; tick++ {
-		s.world.tick = tick
+		s.world.tick, s.world.sealed = tick, false
 		s.stats.Ticks++
 		if now-s.world.Time() > time.Duration(s.terms.Period)/2 {
 			s.stats.LateTicks++
@@ -311,6 +322,7 @@ func (s *Server[S, I]) Advance(now time.Duration) {
 		if s.judge.decide() {
 			s.record(true)
 		}
+		s.world.sealed = true
 		// While catching up, only the last snapshot is worth sending.
 		if tick%every == 0 && tick+every > last {
 			s.replicator.broadcast(now, s.players)

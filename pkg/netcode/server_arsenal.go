@@ -1,10 +1,15 @@
 package netcode
 
-import "github.com/hindsight/hindsight/pkg/wire"
+import (
+	"slices"
+
+	"github.com/hindsight/hindsight/pkg/wire"
+)
 
 // arsenal is what one player's shots have used up. Times are on the shooter's own timeline.
 type arsenal struct {
 	readyAt []wire.Instant // by weapon
+	spends  []spend        // of Weapon.Fire, for as long as the history goes back
 
 	// What Game.Shot did to the shooter's fields, by the tick in which it ran; and by weapon, what it did
 	// the last time that the weapon was ready in the present too.
@@ -20,6 +25,23 @@ func newArsenal(weapons int, ticks wire.Tick, width int) arsenal {
 // cool starts a weapon's cooldown. Part of it may already have run, as it has for a held trigger.
 func (a *arsenal) cool(weapon int, at, cooldown, catchUp wire.Instant) {
 	a.readyAt[weapon] = max(a.readyAt[weapon], at-catchUp) + cooldown
+}
+
+// refund calls off a shot's spend, unless it has been made.
+func (a *arsenal) refund(shot uint32) {
+	a.spends = slices.DeleteFunc(a.spends, func(s spend) bool { return s.shot == shot && s.madeAt == 0 })
+}
+
+// spentIn reports whether a spend was made in a tick.
+func (a *arsenal) spentIn(tick wire.Tick) bool {
+	return slices.ContainsFunc(a.spends, func(s spend) bool { return s.madeAt == tick })
+}
+
+// forget drops the spends that no shot can be from before, and those that found no avatar.
+func (a *arsenal) forget(present wire.Tick, hasAvatar bool) {
+	a.spends = slices.DeleteFunc(a.spends, func(s spend) bool {
+		return s.madeAt == 0 && s.due <= present && !hasAvatar || s.madeAt != 0 && s.madeAt < present-2*a.spent.size()
+	})
 }
 
 // learn notes what a weapon's shot did to its shooter.

@@ -17,6 +17,8 @@ const (
 	leastWeight  = 0.1
 	// An effect is pressing until it has been sent once. Its repeats must not crowd out movement.
 	effectWeight = 4
+	// The later pages of a long text or list take what room is left.
+	bulkWeight = 4
 
 	// Ranks above any priority that can accumulate.
 	urgent = 1e6
@@ -90,10 +92,12 @@ func (r *replicator[S, I]) rank(p *player, totalBits int) int {
 		}
 		rank := float32(urgent)
 		if t != nil && t.row >= 0 {
-			e := r.entities[t.row]
+			e, sub := r.entities[t.row], &r.subjects[t.row]
 			weight := max(halfDistance/(halfDistance+r.positions[t.row].Dist(r.centre)), leastWeight)
 			switch {
-			case e.Global:
+			case sub.bulk:
+				weight /= bulkWeight
+			case e.Global, sub.global:
 				weight = 1
 			case e.effect && t.offeredAt != 0:
 				weight /= effectWeight
@@ -102,7 +106,8 @@ func (r *replicator[S, I]) rank(p *player, totalBits int) int {
 			}
 			t.priority += float32(weight * cmp.Or(max(e.Priority, 0), 1))
 			switch rank = t.priority; {
-			case e.owner == p.ID && (e.driver == p || u.Base == nil):
+			case sub.bulk:
+			case e.owner == p.ID && delta.CardOf(t.id) == 0 && (e.driver == p || u.Base == nil):
 				rank = own
 			case !e.effect && (t.gone != 0 || u.Base == nil && t.offeredAt != 0):
 				// Spawns and despawns repeat until they are acknowledged.
@@ -119,16 +124,19 @@ func (r *replicator[S, I]) rank(p *player, totalBits int) int {
 // reserve moves the most pressing changes to known entities to the front, up to so many bits. Otherwise
 // a flood of spawns, despawns or effects would stop everything that the player is looking at.
 func (r *replicator[S, I]) reserve(bits int) {
-	front, rest := r.queue[:0], r.rest[:0]
+	kept, first := 0, true
+	r.rest = r.rest[:0]
 	for _, w := range r.queue {
-		u := &r.updates[w.update]
-		if w.rank >= own || bits > 0 && u.Base != nil && u.Gone == 0 && u.Bits > 0 {
-			front, bits = append(front, w), bits-int(w.bits)
+		u, t := &r.updates[w.update], r.tracks[w.update]
+		known := u.Base != nil && u.Gone == 0 && u.Bits > 0 && !r.subjects[t.row].bulk
+		// The most pressing of all keeps its place, or a row of over half the budget would never fit.
+		if w.rank >= own || first || known && bits > 0 {
+			r.queue[kept], kept, bits, first = w, kept+1, bits-int(w.bits), first && w.rank >= own
 		} else {
-			rest = append(rest, w)
+			r.rest = append(r.rest, w)
 		}
 	}
-	r.queue, r.rest = append(front, rest...), rest
+	copy(r.queue[kept:], r.rest)
 }
 
 // skipRest skips the unchanged entities too, and reports whether there were any.

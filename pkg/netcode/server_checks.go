@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/hindsight/hindsight/pkg/geom"
+	"github.com/hindsight/hindsight/pkg/internal/ballistics"
 	"github.com/hindsight/hindsight/pkg/internal/pose"
 	"github.com/hindsight/hindsight/pkg/lagcomp"
 	"github.com/hindsight/hindsight/pkg/wire"
@@ -22,6 +23,7 @@ type claim struct {
 	player  *player
 	arrived time.Duration
 	refusal lagcomp.Reason // found on arrival
+	dice    ballistics.Dice
 }
 
 // checker has every check of a claim, in the order of docs/shots.md. Each returns the reason for a
@@ -70,7 +72,9 @@ func (k *checker[S, I]) onArrival(c *claim, packet *wire.Input) lagcomp.Reason {
 	case w.Hides(&view.Held, view.Own), easing && w.Hides(&view.EaseFrom, view.Own-eased*3/2-1):
 		return lagcomp.HiddenSnapshot
 	}
-	w.Believe(view)
+	if w.Believe(view); view.Own < c.player.arsenal.readyAt[c.Weapon] {
+		return lagcomp.WeaponNotReady
+	}
 	return ""
 }
 
@@ -115,11 +119,16 @@ func (k *checker[S, I]) alive(c *claim) bool {
 
 // ready reports whether the weapon could fire at that instant, given the shots fired before it.
 func (k *checker[S, I]) ready(c *claim) bool {
-	arsenal, ready := &c.player.arsenal, k.rules.Weapons[c.Weapon].Ready
-	if c.View.Own < arsenal.readyAt[c.Weapon] {
-		return false
+	ready, own := k.rules.Weapons[c.Weapon].Ready, k.stage.firedAt
+	readyAt := func(at wire.Instant) bool { return k.stage.lessSpent(&k.state, at) && ready(&k.state) }
+	switch {
+	case ready == nil:
+		return true
+	case c.player.arsenal.spentIn(own.Ceil()):
+		// The history blends such a spend in over the tick, and the client does not.
+		return readyAt(own.Floor().Instant()) || readyAt(own.Ceil().Instant())
 	}
-	return ready == nil || k.stage.lessSpent(&k.state, k.world.tick) && ready(&k.state)
+	return readyAt(own)
 }
 
 // muzzle checks that a shot starts near where the shooter truly was, or else near where an honest client

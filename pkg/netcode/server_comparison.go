@@ -3,7 +3,6 @@ package netcode
 import (
 	"slices"
 
-	"github.com/hindsight/hindsight/pkg/geom"
 	"github.com/hindsight/hindsight/pkg/internal/pose"
 	"github.com/hindsight/hindsight/pkg/lagcomp"
 	"github.com/hindsight/hindsight/pkg/wire"
@@ -13,49 +12,59 @@ import (
 type comparison[S, I any] struct {
 	stage         *stage[S, I]
 	present, past *pose.Scene[S]
-	obstacles     obstacles
+	gunnery       gunnery[S]
 
 	tick     wire.Tick
+	searched bool
 	covering []wire.ID // the entities that have Cover in the present
 }
 
 func newComparison[S, I any](s *stage[S, I]) comparison[S, I] {
-	return comparison[S, I]{stage: s, present: s.newScene(), past: s.newScene(), obstacles: newObstacles(s.world.walls, s.rules.Reach)}
+	return comparison[S, I]{stage: s, present: s.newScene(), past: s.newScene(), gunnery: newGunnery[S](s.world.walls, s.rules.Reach)}
 }
 
-// fill adds to a record what the present, and a rewind by timestamp, make of its ray.
-func (c *comparison[S, I]) fill(record *ShotRecord, ray lagcomp.Ray, struck geom.Vec3) {
+// fill adds to a record what the present, and a rewind by timestamp, make of its aim.
+func (c *comparison[S, I]) fill(record *ShotRecord, aim lagcomp.Ray, hits []Hit) {
 	s := c.stage
 	if c.tick != s.world.tick {
-		c.tick, c.covering = s.world.tick, c.covering[:0]
+		c.tick, c.covering, c.searched = s.world.tick, c.covering[:0], false
 		c.present.Rewind(s.history, c.tick.Instant())
-		for i := 0; s.rules.Reach > 0 && i < c.present.Len(); i++ {
-			if c.obstacles.addCover(c.present, i) {
-				c.covering = append(c.covering, c.present.Bodies[i].ID)
+	}
+	if !c.searched && c.gunnery.needsCover(&s.rules.Weapons[s.claim.Weapon]) {
+		c.searched = true
+		for i := range c.present.Len() {
+			if c.gunnery.addCover(c.present, i) {
+				c.covering = append(c.covering, c.present.ID(i))
 			}
 		}
 	}
 	c.past.Rewind(s.history, s.claim.View.At)
-	record.TimestampOutcome = c.strike(ray, c.past)
-	record.PresentOutcome = c.strike(ray, c.present)
+	record.TimestampOutcome = c.strike(aim, c.past)
+	record.PresentOutcome = c.strike(aim, c.present)
 
-	if now := c.present.Index(record.Target); now >= 0 {
-		record.TargetExists, record.PresentPos = true, c.present.Position(now)
-		if record.Reason == lagcomp.Struck {
-			sight := lagcomp.Between(record.Origin, struck.Add(record.PresentPos.Sub(record.TargetPos)))
-			record.BehindCover = c.obstacles.Covered(sight, c.present)
-		}
+	// A shot that went through cover to hit has not been granted anything by the rewind.
+	if c.locate(record); record.TargetExists && record.Reason == lagcomp.Struck && !slices.ContainsFunc(hits[0].Passed, func(p Passage) bool { return p.Cover }) {
+		sight := lagcomp.Between(record.Origin, hits[0].Point.Add(record.PresentPos.Sub(record.TargetPos)))
+		record.BehindCover = c.gunnery.Covered(sight, c.present)
 	}
 }
 
-func (c *comparison[S, I]) strike(ray lagcomp.Ray, scene *pose.Scene[S]) lagcomp.Outcome {
+// locate says where a record's target is now.
+func (c *comparison[S, I]) locate(record *ShotRecord) {
+	now := c.present.Index(record.Target)
+	if record.TargetExists = now >= 0; now >= 0 {
+		record.PresentPos = c.present.Position(now)
+	}
+}
+
+func (c *comparison[S, I]) strike(aim lagcomp.Ray, scene *pose.Scene[S]) lagcomp.Outcome {
 	s, self := c.stage, scene.Index(c.stage.shooter)
-	c.obstacles.clearCover()
-	for i := 0; s.rules.Reach > 0 && len(c.covering)+len(s.covering) > 0 && i < scene.Len(); i++ {
-		id := scene.Bodies[i].ID
-		if _, covers := slices.BinarySearch(c.covering, id); i != self && (covers || slices.Contains(s.covering, id)) {
-			c.obstacles.addCover(scene, i)
+	weapon := &s.rules.Weapons[s.claim.Weapon]
+	c.gunnery.clearCover()
+	for i := 0; c.gunnery.needsCover(weapon) && len(c.covering)+len(s.covering) > 0 && i < scene.Len(); i++ {
+		if _, covers := slices.BinarySearch(c.covering, scene.ID(i)); i != self && (covers || slices.Contains(s.covering, scene.ID(i))) {
+			c.gunnery.addCover(scene, i)
 		}
 	}
-	return c.obstacles.Strike(ray, scene, self).Outcome
+	return c.gunnery.cast(weapon, aim, s.claim.dice, scene, self, false).Outcome
 }

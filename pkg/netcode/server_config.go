@@ -109,6 +109,7 @@ type ServerStats struct {
 	BadPackets     int // malformed, oversized or out of place
 
 	Hits, Misses, Launches, Refusals int
+	Impacts                          int // records of what launched entities did
 	RebuiltMuzzles                   int // shots for which the client's prediction had to be run again
 
 	ClampedValues int    // state fields that the game left outside their declared range

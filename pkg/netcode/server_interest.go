@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/hindsight/hindsight/pkg/geom"
+	"github.com/hindsight/hindsight/pkg/internal/column"
 	"github.com/hindsight/hindsight/pkg/internal/delta"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
@@ -30,34 +31,78 @@ type subject struct {
 	predicted, global bool
 	concealed         bool    // values is by now the copy that all but its owner are sent
 	values            []int32 // until then, the history's
+	team              int
+	seenIn            uint32 // the last search that had it in view
+
+	// An entity's pages are among the rows from firstPage on. A page or a card has its entity's row in parent,
+	// and an entity has -1.
+	parent, firstPage, pages int32
+	audience                 uint8
+	bulk                     bool
 }
 
 // begin starts on the entities of another tick.
 func (r *replicator[S, I]) begin(truth *delta.Table) {
-	r.truth, r.entities = truth, r.entities[:0]
+	r.truth, r.entities, r.count = truth, r.entities[:0], 0
 	r.subjects, r.positions, r.everywhere, r.everything = r.subjects[:0], r.positions[:0], r.everywhere[:0], r.everything[:0]
 }
 
-// index adds the tick's next row to what every player's search goes through.
-func (r *replicator[S, I]) index(e *Entity[S], values []int32) {
+// index adds the tick's next row to what every player's search goes through, and returns its place.
+func (r *replicator[S, I]) index(e *Entity[S], values []int32) int32 {
 	at := int32(len(r.subjects))
-	r.entities = append(r.entities, e)
+	r.entities, r.count = append(r.entities, e), r.count+1
 	r.subjects = append(r.subjects, subject{
 		id: e.id, born: e.born, since: e.since, gone: e.gone, owner: e.owner,
-		predicted: e.Predicted, global: e.Global, values: values,
+		predicted: e.Predicted, global: e.Global, values: values, parent: -1,
 	})
+	if r.rules.Team != nil {
+		r.subjects[at].team = r.rules.Team(&e.State)
+	}
 	r.positions = append(r.positions, r.rules.layout.Position(values))
 	r.everything = append(r.everything, at)
 	if e.Global {
 		r.everywhere = append(r.everywhere, at)
 	}
+	return at
+}
+
+// indexPage is index for a page or a card. They follow all the entities.
+func (r *replicator[S, I]) indexPage(page *entityPage, row *delta.Row) {
+	at, parent := int32(len(r.subjects)), &r.subjects[page.entity]
+	if parent.pages++; parent.pages == 1 {
+		parent.firstPage = at
+	}
+	always := page.Audience == column.Always
+	r.subjects = append(r.subjects, subject{
+		id: row.ID, born: row.Born, since: row.Since, gone: row.Gone, global: always, values: row.Values,
+		parent: page.entity, audience: page.Audience, bulk: page.Bulk,
+	})
+	r.entities, r.positions = append(r.entities, r.entities[page.entity]), append(r.positions, r.positions[page.entity])
+	if r.everything = append(r.everything, at); always {
+		r.everywhere = append(r.everywhere, at)
+	}
+}
+
+// audiences returns those that a player stands in for an entity in their view.
+func audiences(p *player, sub *subject) delta.Audiences {
+	if sub.owner == p.ID {
+		return delta.InView | delta.Owning
+	}
+	set := delta.InView
+	if sub.predicted {
+		set |= delta.Predicting
+	}
+	if sub.team != 0 && sub.team == p.team {
+		set |= delta.OnTeam
+	}
+	return set
 }
 
 // nearby returns the rows that may be in a viewer's sight, in order.
-func (r *replicator[S, I]) nearby(viewer *Entity[S]) []int32 {
+func (r *replicator[S, I]) nearby(p *player, viewer *Entity[S]) []int32 {
 	if viewer != nil {
-		at, _ := search(r.entities, viewer.id)
-		r.centre = r.positions[at]
+		at, _ := search(r.entities[:r.count], viewer.id)
+		r.centre, p.team = r.positions[at], r.subjects[at].team
 	} else {
 		r.centre = geom.Vec3{}
 	}
@@ -65,6 +110,11 @@ func (r *replicator[S, I]) nearby(viewer *Entity[S]) []int32 {
 		return r.everything
 	}
 	r.near = r.grid.Near(append(r.near[:0], r.everywhere...), r.centre)
+	for _, at := range r.near {
+		for n := int32(0); r.rules.paged && n < r.subjects[at].pages; n++ {
+			r.near = append(r.near, r.subjects[at].firstPage+n)
+		}
+	}
 	slices.Sort(r.near)
 	r.near = slices.Compact(r.near)
 	return r.near
@@ -74,8 +124,9 @@ func (r *replicator[S, I]) nearby(viewer *Entity[S]) []int32 {
 // that stays as it is costs little more than reading it.
 func (r *replicator[S, I]) retrack(p *player, base *delta.Table) {
 	tick, viewer, visible := r.world.tick, r.world.Get(p.avatar), r.rules.Visible
+	r.search++
 	tracks, passed, fresh := p.tracks, 0, r.fresh[:0]
-	for _, at := range r.nearby(viewer) {
+	for _, at := range r.nearby(p, viewer) {
 		sub := &r.subjects[at]
 		for ; passed < len(tracks) && tracks[passed].id < sub.id; passed++ {
 			tracks[passed].row = -1
@@ -85,7 +136,11 @@ func (r *replicator[S, I]) retrack(p *player, base *delta.Table) {
 		if !tracked && sub.gone != 0 && sub.born <= p.lastSent {
 			continue
 		}
-		if visible != nil {
+		if sub.parent >= 0 {
+			if parent := &r.subjects[sub.parent]; !sub.global && (parent.seenIn != r.search || !audiences(p, parent).Has(sub.audience)) {
+				continue
+			}
+		} else if visible != nil {
 			if e := r.entities[at]; e != viewer && !e.Global && !visible(r.world, viewer, e) {
 				continue
 			}
@@ -93,10 +148,10 @@ func (r *replicator[S, I]) retrack(p *player, base *delta.Table) {
 		if tracked {
 			t := &tracks[passed]
 			if passed, t.row = passed+1, -1; t.gone == 0 || t.gone == sub.gone {
-				t.row, t.gone = at, sub.gone
+				t.row, t.gone, sub.seenIn = at, sub.gone, r.search
 			}
 		} else if t, ok := r.enter(p, at); ok && len(tracks)+len(fresh) < delta.MaxRows/2 {
-			fresh = append(fresh, t)
+			fresh, sub.seenIn = append(fresh, t), r.search
 		}
 	}
 	for ; passed < len(tracks); passed++ {
@@ -135,7 +190,7 @@ func (r *replicator[S, I]) enter(p *player, at int32) (track, bool) {
 	if isNew || p.lastSent == 0 {
 		t.born = sub.born
 	}
-	inRange := r.rules.ViewRadius == 0 || sub.global || r.positions[at].Dist(r.centre) <= r.rules.ViewRadius
+	inRange := r.rules.ViewRadius == 0 || sub.global || sub.parent >= 0 || r.positions[at].Dist(r.centre) <= r.rules.ViewRadius
 	return t, inRange && (isNew || sub.gone == 0)
 }
 

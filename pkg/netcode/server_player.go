@@ -17,6 +17,7 @@ type player struct {
 	avatar   wire.ID
 	kicked   bool
 	lastShot uint32
+	team     int
 	arsenal  arsenal
 	link
 }
@@ -34,6 +35,8 @@ type link struct {
 	inputDelay wire.Tick
 
 	witness   *witness.Witness
+	seed      uint64
+	fired     []uint32     // by weapon
 	queued    int          // shots that wait to be judged
 	dismissed bool         // no more are taken
 	launches  []launched   // that the client may still be predicting by itself

@@ -26,6 +26,7 @@ const (
 type roundingWatch[S any] struct {
 	state     *schema.Schema[S]
 	entity    *Entity[S]
+	shape     *schema.Shape // of its kind
 	turn      int
 	restUntil time.Duration
 
@@ -54,10 +55,11 @@ func (r *roundingWatch[S]) beforeStep(w *World[S], entities []*Entity[S]) {
 			r.entity = w.Get(entities[r.turn/2%len(entities)].id)
 		}
 	}
-	if r.nudged = 0; r.entity != nil && r.steady >= steadyTicks {
+	if r.nudged = 0; r.entity != nil && r.steady >= steadyTicks && r.state.ShapeOf(&r.entity.State) == r.shape {
 		r.restUntil = w.Time() + nudgeEvery
 		r.nudged = math.Copysign(nudge, r.errors[r.suspect])
-		*r.state.Float(&r.entity.State, r.suspect) += float64(r.nudged * r.state.Columns()[r.suspect].Step)
+		c := &r.shape.Columns[r.suspect]
+		*r.state.Float(&r.entity.State, c) += float64(r.nudged * c.Step)
 	}
 }
 
@@ -66,13 +68,16 @@ func (r *roundingWatch[S]) afterStep(stats *ServerStats) {
 	if r.entity == nil {
 		return
 	}
-	columns, suspect, worst := r.state.Columns(), -1, 10*nudge
+	if shape := r.state.ShapeOf(&r.entity.State); shape != r.shape {
+		r.shape, r.ticks, r.steady, r.nudged = shape, 0, 0, 0
+	}
+	columns, suspect, worst := r.shape.Columns, -1, 10*nudge
 	for i := range columns {
 		c := &columns[i]
 		if !c.Smooth() || c.Kind == column.Rotation {
 			continue
 		}
-		exact := *r.state.Float(&r.entity.State, i) / c.Step
+		exact := *r.state.Float(&r.entity.State, c) / c.Step
 		rounded := math.RoundToEven(exact)
 		repeated := r.ticks > 0 && math.Abs(rounded-exact+r.nudged-r.errors[i]) < nudge/100
 		if r.nudged != 0 && i == r.suspect && repeated {
@@ -99,7 +104,7 @@ func (r *roundingWatch[S]) afterStep(stats *ServerStats) {
 
 // share returns how much faster rounding makes a column go, as a share of its whole field's speed.
 func (r *roundingWatch[S]) share(at int) float64 {
-	columns := r.state.Columns()
+	columns := r.shape.Columns
 	field, _, _ := strings.Cut(columns[at].Name, ".")
 	var speed float64
 	for i := range columns {

@@ -26,8 +26,11 @@ type replicator[S, I any] struct {
 	stats   *ServerStats
 	packets wire.Encoder
 
-	truth    *delta.Table // the newest tick of the history
-	entities []*Entity[S] // by its rows
+	truth      *delta.Table // the newest tick of the history
+	entities   []*Entity[S] // by its rows, pages included
+	count      int          // of those that are entities
+	search     uint32
+	teamValues [][]int32 // by row: the copy that its team is sent, once made
 
 	grid                         interest.Grid
 	positions                    []geom.Vec3
@@ -55,11 +58,17 @@ func newReplicator[S, I any](rules *rules[S, I], terms *wire.Terms, world *World
 
 func (r *replicator[S, I]) broadcast(now time.Duration, players []*player) {
 	if r.rules.ViewRadius > 0 {
-		r.grid.Fill(r.positions, r.rules.ViewRadius*hysteresis)
+		r.grid.Fill(r.positions[:r.count], r.rules.ViewRadius*hysteresis)
 	}
 	r.store = r.stores.Slot(r.world.tick)
 	r.store.Reset(r.world.tick)
-	r.encoder.Begin(r.store, len(r.entities))
+	versions := len(r.subjects)
+	if r.rules.Team != nil {
+		versions *= 2
+		r.teamValues = slices.Grow(r.teamValues[:0], len(r.subjects))[:len(r.subjects)]
+		clear(r.teamValues)
+	}
+	r.encoder.Begin(r.store, versions)
 	r.staleBefore = r.world.tick - wire.Tick(r.terms.Window()*r.terms.SnapshotEvery)
 	for _, p := range players {
 		p.sent.Expire(r.world.tick)
@@ -108,8 +117,13 @@ func (r *replicator[S, I]) snapshot(p *player) []byte {
 			switch {
 			case sub.owner == p.ID:
 				u.Values = r.ownValues(p, t.row)
+			case sub.team != 0 && sub.team == p.team:
+				if r.teamValues[t.row] == nil {
+					r.teamValues[t.row] = r.concealed(t.row, audiences(p, sub))
+				}
+				u.Values, u.Shared = r.teamValues[t.row], int32(len(r.subjects))+t.row+1
 			case !sub.concealed:
-				sub.values, sub.concealed = r.publicValues(sub), true
+				sub.values, sub.concealed = r.concealed(t.row, audiences(p, sub)), true
 				fallthrough
 			default:
 				u.Values, u.Shared = sub.values, t.row+1
@@ -121,7 +135,9 @@ func (r *replicator[S, I]) snapshot(p *player) []byte {
 	for _, known := range baseline {
 		r.end(known, header.Tick, nil)
 	}
-	return r.fit(p, &header, p.sent.Slot(header.Tick))
+	table := p.sent.Slot(header.Tick)
+	table.LastShot = p.lastShot
+	return r.fit(p, &header, table)
 }
 
 // add starts an update in place: they are too large to copy for every entity of every player.
@@ -168,8 +184,7 @@ func (r *replicator[S, I]) chooseBaseline(p *player, header *wire.Snapshot) *del
 // ownValues returns a row's values as its owner is sent them.
 func (r *replicator[S, I]) ownValues(p *player, at int32) []int32 {
 	layout := r.rules.layout
-	values := r.store.Keep(r.truth.Rows[at].Values)
-	layout.Conceal(values, wire.Owner)
+	values := r.concealed(at, delta.InView|delta.Owning)
 	if meta := layout.Meta(values); r.entities[at].driver == p {
 		meta.Role |= delta.RolePredicted
 		layout.SetMeta(values, meta)
@@ -177,13 +192,11 @@ func (r *replicator[S, I]) ownValues(p *player, at int32) []int32 {
 	return values
 }
 
-// publicValues returns them as everyone else is.
-func (r *replicator[S, I]) publicValues(sub *subject) []int32 {
-	audience := wire.Everyone
-	if sub.predicted {
-		audience = wire.Predictors
+// concealed returns a row's values as some audiences are sent them.
+func (r *replicator[S, I]) concealed(at int32, audiences delta.Audiences) []int32 {
+	values := r.store.Keep(r.truth.Rows[at].Values)
+	if r.subjects[at].parent < 0 {
+		r.rules.layout.Conceal(values, audiences)
 	}
-	values := r.store.Keep(sub.values)
-	r.rules.layout.Conceal(values, audience)
 	return values
 }

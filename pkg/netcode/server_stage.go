@@ -21,12 +21,13 @@ type stage[S, I any] struct {
 	seen    *pose.Scene[S]
 	shooter wire.ID
 	self    int // the shooter's place in seen, or -1
-	state   S   // the shooter's, as it truly was at firing
+	firedAt wire.Instant
+	state   S // the shooter's, as it truly was at firing
 
 	// These are made only for the shots that need them.
-	obstacles             obstacles
+	gunnery               gunnery[S]
 	covering              []wire.ID // the entities that have Cover in seen
-	lossless              *pose.Scene[S]
+	lossless, truth       *pose.Scene[S]
 	hasCover, hasLossless bool
 
 	values, spent []int32
@@ -34,10 +35,10 @@ type stage[S, I any] struct {
 
 func newStage[S, I any](rules *rules[S, I], terms *wire.Terms, world *World[S], history *pose.History) *stage[S, I] {
 	s := &stage[S, I]{
-		rules: rules, terms: terms, world: world, history: history, obstacles: newObstacles(world.walls, rules.Reach),
+		rules: rules, terms: terms, world: world, history: history, gunnery: newGunnery[S](world.walls, rules.Reach),
 		values: make([]int32, rules.state.Width()), spent: make([]int32, rules.state.Width()),
 	}
-	s.seen, s.lossless = s.newScene(), s.newScene()
+	s.seen, s.lossless, s.truth = s.newScene(), s.newScene(), s.newScene()
 	return s
 }
 
@@ -50,8 +51,8 @@ func (s *stage[S, I]) newScene() *pose.Scene[S] {
 
 // set draws a claim's frame, and reports whether its tables are still kept.
 func (s *stage[S, I]) set(c *claim) bool {
-	s.claim, s.self, s.hasCover, s.hasLossless = c, -1, false, false
-	s.obstacles.clearCover()
+	s.claim, s.self, s.hasCover, s.hasLossless, s.firedAt = c, -1, false, false, c.View.Own
+	s.gunnery.clearCover()
 	if oldest, _ := s.history.Edges(); c.View.Own < oldest || !s.seen.Draw(c.player.sent, &c.View) {
 		return false
 	}
@@ -63,7 +64,7 @@ func (s *stage[S, I]) set(c *claim) bool {
 			if s.self >= 0 {
 				s.seen.Bodies = slices.Delete(s.seen.Bodies, s.self, s.self+1)
 			}
-			if s.self = -1; s.seen.AddTrue(s.history, avatar.ID, e.drivenAt.Instant()) {
+			if s.self, s.firedAt = -1, e.drivenAt.Instant(); s.seen.AddTrue(s.history, avatar.ID, s.firedAt) {
 				s.self = s.seen.Len() - 1
 			}
 		}
@@ -76,22 +77,27 @@ func (s *stage[S, I]) set(c *claim) bool {
 
 func (s *stage[S, I]) muzzle() geom.Vec3 { return s.rules.muzzle(&s.state, s.seen.Position(s.self)) }
 
-// lessSpent writes the shooter's state at firing, less what their earlier shots have spent since then:
-// shots are applied in the present, which the history of that instant does not show. It reports false if
-// one of them spent something unknown.
-func (s *stage[S, I]) lessSpent(state *S, present wire.Tick) bool {
-	*state = s.state
-	if !s.claim.player.arsenal.spentAfter(s.claim.View.Own.Floor(), present, s.spent) {
+// lessSpent writes the shooter's state at an instant, less what their earlier shots have spent since then,
+// which the history of that instant does not show. It reports false if one of them spent something unknown.
+func (s *stage[S, I]) lessSpent(state *S, at wire.Instant) bool {
+	arsenal := &s.claim.player.arsenal
+	if s.truth.Clear(); !s.truth.AddTrue(s.history, s.shooter, at) || !arsenal.spentAfter(at.Floor(), s.world.tick, s.spent) {
 		return false
 	}
+	s.truth.State(0, state)
 	if slices.ContainsFunc(s.spent, func(change int32) bool { return change != 0 }) {
 		s.rules.state.Pack(s.values, state)
-		for i, change := range s.spent {
-			if change != 0 {
-				s.values[i] = s.rules.state.Columns()[i].Clamp(s.seen.Bodies[s.self].Row().Values[i] + change)
+		for i, c := range s.rules.state.Of(s.values).Columns {
+			if s.spent[i] != 0 {
+				s.values[i] = c.Clamp(s.truth.Bodies[0].Row().Values[i] + s.spent[i])
 			}
 		}
 		s.rules.state.Unpack(state, s.values)
+	}
+	for _, owed := range arsenal.spends {
+		if owed.shot < s.claim.Number && (owed.madeAt == 0 || owed.madeAt > at.Floor()) {
+			s.rules.Weapons[owed.weapon].Fire(state)
+		}
 	}
 	return true
 }
@@ -102,7 +108,7 @@ func (s *stage[S, I]) loadCover() {
 	}
 	s.hasCover, s.covering = true, s.covering[:0]
 	for i := range s.seen.Bodies {
-		if i != s.self && s.obstacles.addCover(s.seen, i) {
+		if i != s.self && s.gunnery.addCover(s.seen, i) {
 			s.covering = append(s.covering, s.seen.Bodies[i].ID)
 		}
 	}
@@ -116,18 +122,21 @@ func (s *stage[S, I]) clear(muzzle, origin geom.Vec3) bool {
 	}
 	s.loadCover()
 	casts := s.rules.Weapons[s.claim.Weapon].Launch == nil
-	return !slices.ContainsFunc(s.obstacles.Walls, func(wall lagcomp.Shape) bool {
+	return !slices.ContainsFunc(s.gunnery.Walls, func(wall lagcomp.Shape) bool {
 		// A ray that starts inside something goes nowhere, so there is nothing to refuse.
 		_, crossed := wall.Intersect(path)
 		return crossed && (!casts || wall.Distance(origin) > 0)
 	})
 }
 
-func (s *stage[S, I]) cast(ray lagcomp.Ray) lagcomp.Impact {
-	if s.rules.Reach > 0 {
+// cast fires the shot in hand along its aim, and also returns the body of each hit.
+func (s *stage[S, I]) cast(aim lagcomp.Ray) (*Trace, []int) {
+	weapon := &s.rules.Weapons[s.claim.Weapon]
+	if s.gunnery.needsCover(weapon) {
 		s.loadCover()
 	}
-	return s.obstacles.Cast(ray, s.seen, s.self)
+	trace := s.gunnery.cast(weapon, aim, s.claim.dice, s.seen, s.self, true)
+	return trace, s.gunnery.struck
 }
 
 // drift returns how far a body was drawn from where a client that lost nothing had it.
@@ -144,7 +153,7 @@ func (s *stage[S, I]) drift(body *pose.Body) float64 {
 	case body.Predicted:
 		return 0
 	case s.lossless.Add(body.ID) && last().Since == body.Since:
-	case s.living(body) != nil && s.lossless.AddTrue(s.history, body.ID, s.claim.View.At):
+	case living(s.rules, s.world, body) != nil && s.lossless.AddTrue(s.history, body.ID, s.claim.View.At):
 		// It had left the shooter's view, and can still be hurt.
 	default:
 		// It is gone or has teleported, so it takes no damage and needs no protection.
@@ -154,8 +163,8 @@ func (s *stage[S, I]) drift(body *pose.Body) float64 {
 }
 
 // living returns the present entity of a body, if it is still the same life.
-func (s *stage[S, I]) living(body *pose.Body) *Entity[S] {
-	if e := s.world.Get(body.ID); e != nil && !e.cut && e.since <= body.Since && s.rules.alive(&e.State) {
+func living[S, I any](rules *rules[S, I], w *World[S], body *pose.Body) *Entity[S] {
+	if e := w.Get(body.ID); e != nil && !e.cut && e.since <= body.Since && rules.alive(&e.State) {
 		return e
 	}
 	return nil

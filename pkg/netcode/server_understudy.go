@@ -69,7 +69,7 @@ type remnant struct {
 // were still fading from the screen.
 func (u *understudy[S, I]) anyMuzzle(c *claim, present wire.Tick, accept func(geom.Vec3) bool) bool {
 	p, view := c.player, &c.View
-	u.knowledge = knowledge{p.ID, shelf{p.sent, u.terms, &view.Held}, &p.inputs.ticks, p.launches}
+	u.knowledge = knowledge{p.ID, shelf{p.sent, u.terms, &view.Held}, &p.inputs.ticks, p.launches, p.arsenal.spends}
 	u.shooter, u.newest, u.present, u.remnants = p, p.sent.Get(view.Held.Newest), present, u.remnants[:0]
 	u.stats.RebuiltMuzzles++
 
@@ -154,6 +154,8 @@ func (u *understudy[S, I]) replay(base *delta.Table, at wire.Instant) (muzzle ge
 	for u.step(at.Floor() + 1) { //nolint:revive // the condition does the work
 	}
 	u.blend(u.self, at, u.blended)
-	u.rules.state.UnpackBlended(&u.state, u.blended)
+	var blank S
+	u.state = blank
+	u.show(u.self, u.blended, &u.state, &u.unpacker.pool)
 	return u.rules.muzzle(&u.state, u.rules.layout.BlendedPosition(u.blended)), u.self.sinceBefore, true
 }

@@ -1,6 +1,7 @@
 package netcode
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -17,8 +18,15 @@ func (s *Server[S, I]) step() {
 		if nextInput(&p.inputs, s.rules.input, s.terms.Period, s.world.tick, &s.stats); p.kicked {
 			s.rules.input.Rest(p.inputs.present)
 		}
+		if len(p.arsenal.spends) > 0 {
+			avatar := s.world.Get(p.avatar)
+			if avatar != nil && makeSpends(p.arsenal.spends, s.rules.Weapons, s.world.tick, &avatar.State) {
+				s.quantise(avatar)
+			}
+			p.arsenal.forget(s.world.tick, avatar != nil)
+		}
 	}
-	s.rounding.beforeStep(&s.world, s.replicator.entities)
+	s.rounding.beforeStep(&s.world, s.replicator.entities[:s.replicator.count])
 	for _, list := range s.world.lists {
 		for _, e := range list {
 			if e.driver == nil || e.removed {
@@ -52,6 +60,7 @@ func (s *Server[S, I]) record(afterShots bool) {
 			return forget
 		})
 		for _, e := range s.world.lists[n] {
+			s.quantise(e)
 			if e.drivenAt < 0 {
 				e.drivenAt = tick
 			}
@@ -67,18 +76,46 @@ func (s *Server[S, I]) record(afterShots bool) {
 			if e.removed && e.gone == 0 {
 				e.gone = tick
 			}
-			if field := s.rules.quantise(e, s.values); field != "" {
-				s.stats.ClampedValues++
-				s.stats.ClampedField = field
-			}
-			clear(layout.Input(s.values))
+			values := layout.Trim(s.packed.values)
+			clear(layout.Input(values))
 			if e.driver != nil {
-				copy(layout.Input(s.values), e.driver.inputs.present)
+				copy(layout.Input(values), e.driver.inputs.present)
 			}
-			layout.SetMeta(s.values, delta.Meta{Owner: e.owner, Role: e.role(), Source: e.source})
-			row := truth.Add(&delta.Row{ID: e.id, Sampled: tick, Born: e.born, Since: e.since, Gone: e.gone, Values: s.values})
-			s.replicator.index(e, row.Values)
+			layout.SetMeta(values, delta.Meta{Owner: e.owner, Role: e.role(), Source: e.source})
+			row := truth.Add(&delta.Row{ID: e.id, Sampled: tick, Born: e.born, Since: e.since, Gone: e.gone, Values: values})
+			if at := s.replicator.index(e, row.Values); s.rules.paged {
+				s.paginate(truth, e, at, values)
+			}
 		}
+	}
+	// The folded ids of launched entities are nearly always in order already.
+	slices.SortFunc(s.pages, func(a, b entityPage) int { return cmp.Compare(a.ID, b.ID) })
+	for i := range s.pages {
+		page := &s.pages[i]
+		s.replicator.indexPage(page, truth.AddKept(page.ID, page.Values, truth.Rows[page.entity]))
+	}
+	s.pages = s.pages[:0]
+}
+
+// entityPage is a page, and the row of its entity.
+type entityPage struct {
+	delta.Page
+	entity int32
+}
+
+func (s *Server[S, I]) paginate(truth *delta.Table, e *Entity[S], at int32, values []int32) {
+	s.made = s.rules.layout.Paginate(s.made[:0], truth, e.id, values, s.packed.attached, &e.pages)
+	for _, page := range s.made {
+		if !e.effect || delta.CardOf(page.ID) == 0 {
+			s.pages = append(s.pages, entityPage{page, at})
+		}
+	}
+}
+
+func (s *Server[S, I]) quantise(e *Entity[S]) {
+	if field := s.rules.quantise(e, &s.packed); field != "" {
+		s.stats.ClampedValues++
+		s.stats.ClampedField = field
 	}
 }
 
@@ -111,6 +148,7 @@ func (e *Entity[S]) role() (role delta.Role) {
 func (s *Server[S, I]) spawn(state S) *Entity[S] {
 	s.lastID++
 	e := &Entity[S]{State: state, id: s.lastID}
+	s.rules.state.Unshare(&e.State)
 	s.world.insert(e)
 	return e
 }
@@ -124,6 +162,7 @@ func (s *Server[S, I]) effect(state S, source *Entity[S]) {
 	s.idleEffects = s.idleEffects[:len(s.idleEffects)-1]
 	s.lastID++
 	*e = Entity[S]{State: state, id: s.lastID, removed: true, effect: true}
+	s.rules.state.Unshare(&e.State)
 	if source != nil {
 		e.source = delta.ShortID(source.id)
 	}
@@ -158,12 +197,15 @@ func (s *Server[S, I]) recall(id wire.ID, at wire.Instant) (state S, ok bool) {
 	if _, newest := s.history.Edges(); at <= s.world.tick.Instant() {
 		at = min(at, newest)
 	}
-	s.past.Bodies = s.past.Bodies[:0]
+	s.past.Clear()
 	if ok = s.past.AddTrue(s.history, id, at); ok {
 		s.past.State(0, &state)
+		s.rules.state.Unshare(&state)
 	}
 	return state, ok
 }
+
+func (s *Server[S, I]) impact(report impact) { s.docket.impacts = append(s.docket.impacts, report) }
 
 func (s *Server[S, I]) roster() []*player { return s.players }
 
@@ -177,7 +219,11 @@ func (s *Server[S, I]) outbox(id wire.PlayerID, all bool) Outbox { return addres
 
 func (a addressee[S, I]) mailbox() mailbox {
 	s := a.server
-	return mailbox{s.rules.Messages, &s.encoder, func(delivery Delivery, packet []byte) error {
+	tick := s.world.tick
+	if s.world.sealed {
+		tick++
+	}
+	return mailbox{kinds: s.rules.Messages, encoder: &s.encoder, tick: tick, post: func(delivery Delivery, packet []byte) error {
 		if s.out.full() {
 			return ErrBacklog
 		}

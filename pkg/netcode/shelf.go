@@ -45,6 +45,17 @@ func (s shelf) heldUpTo(tick wire.Tick) (held wire.Held) {
 	return held
 }
 
+// stack appends a table and those of the second before it.
+func (s shelf) stack(tables delta.Stack, newest *delta.Table) delta.Stack {
+	tables = append(tables, newest)
+	for age := 1; age <= s.terms.Window(); age++ {
+		if table := s.get(newest.Tick - wire.Tick(age)*s.every()); table != nil {
+			tables = append(tables, table)
+		}
+	}
+	return tables
+}
+
 // latest returns the newest sample of a row's entity in its table or an older one.
 func (s shelf) latest(table *delta.Table, row *delta.Row) *delta.Row {
 	for tick := table.Tick - s.every(); tick > row.Sampled && !s.ring.Expired(tick); tick -= s.every() {
@@ -59,7 +70,7 @@ func (s shelf) latest(table *delta.Table, row *delta.Row) *delta.Row {
 
 // avatarRow finds a player's avatar in a table. A tight budget can leave the one before it there too.
 func avatarRow(layout *delta.Layout, table *delta.Table, id wire.PlayerID) (avatar *delta.Row) {
-	for _, row := range table.Rows {
+	for _, row := range table.Entities() {
 		if meta := layout.Meta(row.Values); meta.Owner == id && meta.Role&delta.RoleAvatar != 0 && row.Gone == 0 {
 			if row.Sampled == table.Tick {
 				return row

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/hindsight/hindsight/pkg/geom"
 	"github.com/hindsight/hindsight/pkg/lagcomp"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
@@ -35,6 +36,9 @@ type Entity[S any] struct {
 	effect            bool
 	owedAt            wire.Tick // when a snapshot last had no room for the effect
 	source            int32
+	kind              int32    // one more than its kind when it was last rounded
+	pages             []uint16 // how many each attachment has had
+	launcher          launcher
 }
 
 // ID returns the entity's id, which is the same on every client.
@@ -54,6 +58,8 @@ type World[S any] struct {
 	// In order of id. Launched entities are kept apart so that Spawn only ever appends.
 	lists    [2][]*Entity[S]
 	stepping *Entity[S]
+	sealed   bool // the tick is in the history, and what is done now is part of the next
+	position func(*S) geom.Vec3
 	host     host[S]
 	lobby    lobbyState
 	kicks    batch[Kick]
@@ -68,6 +74,7 @@ type host[S any] interface {
 	recall(id wire.ID, at wire.Instant) (S, bool)
 	outbox(p wire.PlayerID, all bool) Outbox
 	roster() []*player
+	impact(impact)
 }
 
 // Tick returns the tick being made. After the server has stalled, numbers may be skipped.
@@ -140,6 +147,26 @@ func (w *World[S]) Teleport(e *Entity[S]) { e.cut = true }
 // position: see [Frame]. If Step calls it for an entity that a client predicts, that client plays it
 // at once, and neither on replay nor when the server's arrives.
 func (w *World[S]) Effect(state S) { w.host.effect(state, w.stepping) }
+
+// Impact reports what an entity that a weapon launched has done: a direct hit, or one of its blast. With a
+// nil target it says only that it has ended. All of one tick make one `impact` record, and one verdict in the
+// shooter's [Frame.Impacts]. On a client, and for any other entity, it has no effect.
+func (w *World[S]) Impact(projectile, target *Entity[S], part string, damage int) {
+	if projectile.launcher.player == nil {
+		return
+	}
+	report := impact{projectile: projectile.id, by: projectile.launcher, reason: lagcomp.Reported, at: w.position(&projectile.State)}
+	if target != nil {
+		at := w.position(&target.State)
+		report.hit = w.hitRecord(target, Hit{Target: target.id, Part: part, Damage: damage, Point: at, Distance: at.Dist(report.at), Power: 1}, at)
+	}
+	w.host.impact(report)
+}
+
+func (w *World[S]) hitRecord(target *Entity[S], hit Hit, at geom.Vec3) HitRecord {
+	owner, _ := w.Player(target.owner)
+	return HitRecord{Hit: hit, Owner: owner, TargetPos: at}
+}
 
 // Control makes an entity a player's avatar, in place of the one before. With nil they only watch.
 // On a client it has no effect.

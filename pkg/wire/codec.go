@@ -32,11 +32,14 @@ const (
 	KindInput
 	KindVerdict
 	KindMessage
+	KindHits // in protocol 2
+
+	lastKind = KindHits
 )
 
 // KindOf returns what a packet claims to be, or 0.
 func KindOf(packet []byte) Kind {
-	if len(packet) < 2 || !msgpcode.IsFixedArray(packet[0]) || packet[1] > byte(KindMessage) {
+	if len(packet) < 2 || !msgpcode.IsFixedArray(packet[0]) || packet[1] > byte(lastKind) {
 		return 0
 	}
 	return Kind(packet[1])

@@ -49,7 +49,7 @@ func (c *chat) declare(f *wire.Fields) {
 var (
 	pawns  = must(schema.New((*pawn).declare))
 	sticks = must(schema.New((*stick).declare))
-	chats  = must(schema.New((*chat).declare))
+	chats  = must(schema.NewMessage((*chat).declare))
 	layout = must(delta.NewLayout(pawns, sticks))
 )
 

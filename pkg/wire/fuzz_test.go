@@ -39,19 +39,21 @@ func FuzzMessage(f *testing.F) {
 	f.Add(new(wire.Encoder).Hello(&wire.Hello{
 		Schema: 1 << 60, Name: "ada", Room: "red", Token: "a.b.c", Resume: []byte{1, 2}, InputDelay: time.Second,
 	}))
+	f.Add(new(wire.Encoder).Hits(&wire.Hits{Shot: 1, Reason: "struck", Hits: []wire.Hit{{Target: 2, Part: "head", Damage: 3}}}))
 	layout := toyLayout()
-	lines, err := schema.New((*toygame.Line).Fields)
+	lines, err := schema.NewMessage((*toygame.Line).Fields)
 	if err != nil {
 		f.Fatal(err)
 	}
 
 	f.Fuzz(func(t *testing.T, packet []byte) {
 		toygame.LimitAllocation(t, fuzzAllocationLimit)
-		var d wire.Decoder
+		d := wire.Decoder{Version: wire.LatestVersion}
 		var e wire.Encoder
 		fuzzRoundTrip(t, packet, d.Hello, e.Hello)
 		fuzzRoundTrip(t, packet, d.Welcome, e.Welcome)
 		fuzzRoundTrip(t, packet, d.Verdict, e.Verdict)
+		fuzzRoundTrip(t, packet, d.Hits, e.Hits)
 		fuzzRoundTrip(t, packet, func(packet []byte, m *wire.Message) error {
 			err := d.Message(packet, m)
 			if err == nil && lines.Check(m) == nil {

@@ -18,7 +18,7 @@ const (
 	welcomeFields = 8
 	termsFields   = 8
 	// What protocol 2 adds to them.
-	helloAdded, welcomeAdded = 2, 3
+	helloAdded, welcomeAdded = 2, 4
 )
 
 // Hello is the first thing that a client says.
@@ -74,6 +74,7 @@ type Welcome struct {
 	Version      int           `json:",omitzero"`
 	Capabilities []string      `json:",omitzero"` // those of the Hello that the server has too
 	InputDelay   time.Duration `json:",omitzero"` // the Hello's, or the most that the server allows
+	Seed         uint64        `json:",omitzero"` // of this connection's spread
 }
 
 // Hello encodes a Hello.
@@ -149,6 +150,7 @@ func (e *Encoder) Welcome(w *Welcome) []byte {
 		e.int(int64(w.Version))
 		e.capabilities(w.Capabilities)
 		e.int(int64(w.InputDelay))
+		e.uint(w.Seed)
 	}
 	return e.buffer.Bytes()
 }
@@ -181,7 +183,7 @@ func (d *Decoder) Welcome(packet []byte, w *Welcome) error {
 	}
 	if fields != welcomeFields {
 		w.Version, w.Capabilities = int(d.int("version", LatestVersion, LatestVersion)), d.capabilities()
-		w.InputDelay = d.duration("input delay", 0, time.Second)
+		w.InputDelay, w.Seed = d.duration("input delay", 0, time.Second), d.uint("seed")
 	}
 	return d.end()
 }

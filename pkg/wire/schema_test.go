@@ -20,7 +20,7 @@ type sample struct {
 	Ammo           int
 	Lit, Fire      bool
 	Name           string
-	Many           [60]int
+	Many           [330]int
 }
 
 func (s *sample) declare(f *wire.Fields) {
@@ -99,11 +99,11 @@ func withInts(n int) declaration {
 	}
 }
 
-func TestALayoutNeedsAPositionNoTextAndRoom(t *testing.T) {
+func TestALayoutNeedsAPositionAndRoom(t *testing.T) {
 	for want, declare := range map[string]declaration{
-		"must declare a Position":             nil,
-		"cannot hold Text":                    func(s *sample, f *wire.Fields) { s.declare(f); f.Text("name", &s.Name, 8) },
-		"declare 60 numbers; the limit is 59": withInts(55),
+		"must declare a Position":                nil,
+		"declares 321 numbers; the limit is 320": withInts(318),
+		"a datagram holds":                       withInts(280),
 	} {
 		_, err := delta.NewLayout(must(schema.New(declare)), sticks)
 		expectError(t, "layout", err, want)
@@ -222,13 +222,13 @@ func TestFurthestCountsStepsAndTurnsTheShortWay(t *testing.T) {
 }
 
 func TestEachAudienceReadsOnlyItsFields(t *testing.T) {
-	for audience, want := range map[wire.Audience]struct {
+	for audience, want := range map[delta.Audiences]struct {
 		state sample
 		input []int32
 	}{
-		wire.Everyone:   {sample{Lit: true}, []int32{0, 0}},
-		wire.Predictors: {sample{Lit: true, Fuel: 2}, []int32{8, 1}},
-		wire.Owner:      {sample{Lit: true, Fuel: 2, Ammo: 7}, []int32{0, 0}},
+		delta.InView:                    {sample{Lit: true}, []int32{0, 0}},
+		delta.InView | delta.Predicting: {sample{Lit: true, Fuel: 2}, []int32{8, 1}},
+		delta.InView | delta.Owning:     {sample{Lit: true, Fuel: 2, Ammo: 7}, []int32{0, 0}},
 	} {
 		values, meta := append(pack(sample{Lit: true, Fuel: 2, Ammo: 7}), 8, 1, 0, 0, 0), delta.Meta{Owner: 3, Role: 2, Source: 1}
 		sampleLayout.SetMeta(values, meta)

@@ -28,7 +28,7 @@ func (e *VersionError) Error() string {
 // Skips reports whether a packet is of a kind that a later release has added, and is to be ignored.
 func (d *Decoder) Skips(packet []byte) bool {
 	return d.Version > Version && len(packet) >= 2 && msgpcode.IsFixedArray(packet[0]) &&
-		packet[1] > byte(KindMessage) && packet[1] <= msgpcode.PosFixedNumHigh
+		packet[1] > byte(lastKind) && packet[1] <= msgpcode.PosFixedNumHigh
 }
 
 // expect checks a message's length. Where it may be longer, end skips the rest.

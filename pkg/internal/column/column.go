@@ -1,13 +1,6 @@
 // Package column describes the integers that a game's declared fields become.
 package column
 
-import (
-	"fmt"
-	"math"
-	"slices"
-	"unsafe"
-)
-
 // MaxSteps keeps the difference of any two values, and a prediction from it, inside an int32.
 const MaxSteps = 1 << 28
 
@@ -36,6 +29,34 @@ type Column struct {
 	Offset   uintptr
 	Step     float64
 	Min, Max int32
+
+	Kinds    uint64      // the kinds of entity that have it, a bit for each; 0 for all
+	Selects  bool        // it says which kind the entity is
+	Loop     bool        // an Angle that the game reads from zero up, and not around it
+	Wide     *Wide       // it is the first of the three columns of an Int beyond MaxSteps
+	Attached *Attachment // it is the checksum of text, bytes or a list
+	// Order is the Golomb order for a column of arbitrary bits, which stands for no field by itself.
+	Order uint8
+}
+
+// Wide is the range of a 64-bit field, as its bits.
+type Wide struct{ Lowest, Highest uint64 }
+
+// The audiences, as package wire numbers them.
+const (
+	Everyone = iota
+	Predictors
+	Owner
+	Team
+	Always
+)
+
+// Public reports whether all who see the entity are sent the column.
+func (c *Column) Public() bool { return c.Audience == Everyone || c.Audience == Always }
+
+// Modern reports whether the column needs protocol 2.
+func (c *Column) Modern() bool {
+	return c.Selects || c.Loop || c.Wide != nil || c.Attached != nil || c.Audience > Owner
 }
 
 // Smooth reports whether the column is blended between snapshots.
@@ -60,74 +81,3 @@ func (c *Column) Clamp(v int32) int32 {
 
 // Admits reports whether v is in range. Zero always is, since a field outside the audience holds it.
 func (c *Column) Admits(v int64) bool { return v == 0 || v >= int64(c.Min) && v <= int64(c.Max) }
-
-// Text is a string field of a message.
-type Text struct {
-	Name   string
-	Offset uintptr
-	Limit  int
-}
-
-// List collects the fields of one value, and keeps the first fault in their declaration.
-type List struct {
-	base    unsafe.Pointer
-	size    uintptr
-	columns []Column
-	texts   []Text
-	err     error
-}
-
-// NewList returns an empty list of probe's fields.
-func NewList[T any](probe *T) *List {
-	return &List{base: unsafe.Pointer(probe), size: unsafe.Sizeof(*probe)}
-}
-
-// Columns returns what has been added. The caller may change the columns in place.
-func (l *List) Columns() []Column { return l.columns }
-
-// Texts returns the texts that have been added.
-func (l *List) Texts() []Text { return l.texts }
-
-// Err returns the first fault.
-func (l *List) Err() error { return l.err }
-
-// Add appends c as the field at p, with the range given in the field's own unit.
-func (l *List) Add(c Column, p unsafe.Pointer, lowest, highest float64) {
-	c.Offset = l.offsetOf(c.Name, p)
-	low, high := math.Round(lowest/c.Step), math.Round(highest/c.Step)
-	switch {
-	case !(c.Step > 0 && low < high):
-		l.Fail(c.Name, "the step must be positive and the range must hold at least two values")
-	case low < -MaxSteps || high > MaxSteps:
-		l.Fail(c.Name, fmt.Sprintf("the range reaches more than %d steps from zero; use a larger step", MaxSteps))
-	case slices.ContainsFunc(l.columns, func(o Column) bool { return o.Name == c.Name || o.Offset == c.Offset }):
-		l.Fail(c.Name, "it is declared twice")
-	default:
-		c.Min, c.Max = int32(low), int32(high)
-	}
-	l.columns = append(l.columns, c)
-}
-
-// AddText appends a string field.
-func (l *List) AddText(name string, p *string, limit int) {
-	text := Text{name, l.offsetOf(name, unsafe.Pointer(p)), limit}
-	if slices.ContainsFunc(l.texts, func(o Text) bool { return o.Name == name || o.Offset == text.Offset }) {
-		l.Fail(name, "it is declared twice")
-	}
-	l.texts = append(l.texts, text)
-}
-
-func (l *List) offsetOf(name string, p unsafe.Pointer) uintptr {
-	offset := uintptr(p) - uintptr(l.base)
-	if offset >= l.size {
-		l.Fail(name, "the pointer is not to a field of the value being declared (is the receiver a pointer?)")
-	}
-	return offset
-}
-
-// Fail notes a fault in a field's declaration.
-func (l *List) Fail(name, cause string) {
-	if l.err == nil {
-		l.err = fmt.Errorf("field %q: %s", name, cause)
-	}
-}

@@ -10,6 +10,10 @@ import (
 // Blend writes the state a fraction t of the way from a to b, in steps. Whole numbers and flags
 // keep a's value, and angles and rotations go the short way.
 func (l *Layout) Blend(blended []float64, a, b []int32, t float64) {
+	if l.kinds != nil && a[0] != b[0] {
+		b = a
+	}
+	l = of(l, a)
 	blended, a, b = blended[:l.state], a[:l.state], b[:l.state]
 	for i, from := range a {
 		blended[i] = float64(from)
@@ -42,6 +46,7 @@ func facing[T int32 | float64](a, b []T) T {
 
 // Shift adds weight × (to - from) to the smooth columns of a blended state.
 func (l *Layout) Shift(blended, from, to []float64, weight float64) {
+	l = of(l, blended)
 	for i := 0; i < l.state; i++ {
 		switch c := &l.columns[i]; {
 		case c.Kind == column.Rotation:

@@ -33,7 +33,7 @@ func (d *Decoder) Entities(l *Layout, s *wire.Snapshot, baseline []*Row, table *
 	table.PressLag = s.PressLag
 	for len(baseline) > 0 && !r.bad {
 		if r.flag() {
-			l.readRow(&r, table.Add(baseline[0]), baseline[0], s.Tick, false)
+			l.readRow(&r, table, table.Add(baseline[0]), baseline[0], s.Tick, false)
 			baseline = baseline[1:]
 			continue
 		}
@@ -61,9 +61,10 @@ func (d *Decoder) Entities(l *Layout, s *wire.Snapshot, baseline []*Row, table *
 		}
 		base := l.blank(id, readPast(&r, s.Tick))
 		row := table.clone(&base)
-		l.readRow(&r, row, &base, s.Tick, true)
+		l.readRow(&r, table, row, &base, s.Tick, true)
 		d.fresh, last = append(d.fresh, row), id
 	}
+	table.Partial = l.Timed && r.flag()
 	if !r.finished() || !table.merge(d.fresh) {
 		return errBlock
 	}

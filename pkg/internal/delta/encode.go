@@ -74,6 +74,7 @@ func (e *Encoder) Entities(l *Layout, s *wire.Snapshot, also uint32, updates []U
 				idle.extend(w, true)
 				table.Add(u.Base)
 			}
+			table.Partial = table.Partial || u.Base == nil && u.Gone == 0 && u.ID < firstPage
 			continue
 		}
 		c := e.find(u)
@@ -97,6 +98,9 @@ func (e *Encoder) Entities(l *Layout, s *wire.Snapshot, also uint32, updates []U
 	idle.end(w)
 	w.append(e.fresh.words(), e.fresh.len())
 	w.put(0, 1)
+	if l.Timed {
+		w.flag(table.Partial)
+	}
 	s.Block, s.Digest = w.finish(), table.digest()
 }
 
@@ -118,10 +122,10 @@ func (e *Encoder) code(l *Layout, u *Update, tick wire.Tick) *coding {
 	if u.Base == nil {
 		base := l.blank(row.ID, row.Born)
 		w.golomb(uint64(tick-row.Born), 1)
-		l.writeRow(w, &row, &base, l.changes(&row, &base), tick, true)
-	} else if changed := l.changes(&row, u.Base); changed != 0 {
+		l.writeRow(w, &row, &base, tick, true)
+	} else if row.Gone != 0 || row.Since != u.Base.Since || !slices.Equal(row.Values, u.Base.Values) {
 		w.put(1, 1)
-		l.writeRow(w, &row, u.Base, changed, tick, false)
+		l.writeRow(w, &row, u.Base, tick, false)
 	} else {
 		row.rest(tick)
 	}

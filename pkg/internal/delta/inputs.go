@@ -53,4 +53,6 @@ func (in *Inputs) before(l *Layout, at int) int32 {
 	return in.Values[at-l.input]
 }
 
-func (l *Layout) inputOrder(at int) uint { return uint(1 + l.smooth>>(l.state+at%l.input)&1*4) }
+func (l *Layout) inputOrder(at int) uint {
+	return uint(max(l.orders[l.state+at%l.input], 1))
+}

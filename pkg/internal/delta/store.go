@@ -3,7 +3,7 @@ package delta
 // A chunk holds from leastChunk to mostChunk pieces: leastChunk more than the one before.
 const leastChunk, mostChunk = 4, 64
 
-// store hands out pieces of one size that never move, and reuses them after a reset. It grows by
+// store hands out pieces that never move, and reuses them after a reset. It grows by
 // chunks, since a slice that grew would keep each of its old arrays alive through the pieces in them.
 type store[T any] struct {
 	chunks [][]T

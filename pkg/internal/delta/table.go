@@ -1,6 +1,10 @@
 package delta
 
-import "github.com/hindsight/hindsight/pkg/wire"
+import (
+	"sort"
+
+	"github.com/hindsight/hindsight/pkg/wire"
+)
 
 // MaxRows bounds the entities that one client is told of.
 const MaxRows = 1 << 14
@@ -23,6 +27,8 @@ type Table struct {
 	Tick     wire.Tick
 	Rows     []*Row
 	PressLag wire.Tick // its snapshot's, which a prediction from it needs
+	LastShot uint32    // likewise: the last that the server had
+	Partial  bool      // a spawn did not fit; the client knows only under a Timed layout
 
 	rows   store[Row]
 	values store[int32]
@@ -30,9 +36,17 @@ type Table struct {
 
 // Reset empties the table for another tick and keeps its memory.
 func (t *Table) Reset(tick wire.Tick) {
-	t.Tick, t.Rows, t.PressLag = tick, t.Rows[:0], 0
+	t.Tick, t.Rows, t.PressLag, t.Partial = tick, t.Rows[:0], 0, false
 	t.rows.reset()
 	t.values.reset()
+}
+
+// Entities returns the rows that are no page or card.
+func (t *Table) Entities() []*Row {
+	if n := len(t.Rows); n == 0 || t.Rows[n-1].ID < firstPage {
+		return t.Rows
+	}
+	return t.Rows[:sort.Search(len(t.Rows), func(i int) bool { return t.Rows[i].ID >= firstPage })]
 }
 
 // Keep returns a copy of one row's values that lasts until the next Reset.
@@ -45,6 +59,12 @@ func (t *Table) Keep(values []int32) []int32 {
 // Add appends a copy of a row and of its values.
 func (t *Table) Add(row *Row) *Row {
 	t.Rows = append(t.Rows, t.clone(row))
+	return t.Rows[len(t.Rows)-1]
+}
+
+// AddKept appends a page of an entity, whose values the table keeps already.
+func (t *Table) AddKept(id wire.ID, values []int32, entity *Row) *Row {
+	t.Rows = append(t.Rows, t.hold(&Row{ID: id, Sampled: t.Tick, Born: entity.Born, Since: entity.Born, Gone: entity.Gone, Values: values}))
 	return t.Rows[len(t.Rows)-1]
 }
 

@@ -23,6 +23,7 @@ type Body struct {
 
 	blend
 	easing bool
+	truth  *delta.Table // where a body of the history has its pages
 }
 
 // Row returns the sample that the body's whole numbers and flags come from.
@@ -32,6 +33,8 @@ func (b *Body) Row() *delta.Row { return b.from }
 // until one of them changes. A Scene is a [lagcomp.Targets].
 type Scene[S any] struct {
 	Bodies []Body
+	// Pool has the lists and bytes of what State returns, until the scene is filled again.
+	Pool schema.Pool
 
 	painter
 	schema       *schema.Schema[S]
@@ -42,6 +45,9 @@ type Scene[S any] struct {
 	ids          []wire.ID
 	blended      [3][]float64
 	state        S
+	statePool    schema.Pool
+	assembler    delta.Assembler
+	single       [1]*delta.Table
 }
 
 // NewScene returns an empty scene. The hitboxes function appends a state's shapes, and may be nil.
@@ -53,10 +59,17 @@ func NewScene[S any](states *schema.Schema[S], layout *delta.Layout, terms wire.
 	return s
 }
 
+// Clear empties the scene.
+func (s *Scene[S]) Clear() {
+	s.Bodies = s.Bodies[:0]
+	s.Pool.Reset()
+}
+
 // Load empties the scene and points it at a view. It fails if the view names a table that the ring
 // does not have.
 func (s *Scene[S]) Load(ring *delta.Ring, view *wire.View) bool {
-	s.Bodies, s.view, s.easeWeight = s.Bodies[:0], *view, 0
+	s.Clear()
+	s.view, s.easeWeight = *view, 0
 	if length := s.terms.Period.Instant(s.terms.Ease); view.EaseFrom.Newest != 0 && length > 0 {
 		s.easeWeight = min(max(1-float64(view.At-view.EaseAt)/float64(length), 0), 1)
 	}
@@ -114,7 +127,7 @@ func (s *Scene[S]) addBetween(id wire.ID, before int) bool {
 // list merges a table's ids into those already listed.
 func (s *Scene[S]) list(table *delta.Table, now wire.Instant) {
 	known, at := len(s.ids), 0
-	for _, row := range table.Rows {
+	for _, row := range table.Entities() {
 		if row.Gone != 0 && (row.Gone == row.Born || row.Gone.Instant() <= now) {
 			continue
 		}
@@ -164,9 +177,18 @@ func (s *Scene[S]) Index(id wire.ID) int {
 	return -1
 }
 
+// ID returns the i-th body's.
+func (s *Scene[S]) ID(i int) wire.ID { return s.Bodies[i].ID }
+
 // State sets the declared fields of state to those of the i-th body.
-func (s *Scene[S]) State(i int, state *S) {
-	body, blended := &s.Bodies[i], s.blended[0]
+func (s *Scene[S]) State(i int, state *S) { s.unpack(&s.Bodies[i], state, &s.Pool) }
+
+func (s *Scene[S]) unpack(body *Body, state *S, pool *schema.Pool) {
+	blended := s.blended[0]
+	if s.schema.Kinded() {
+		var blank S // another kind's fields may be there
+		*state = blank
+	}
 	body.write(s.layout, blended)
 	if body.easing {
 		truer, drawn, _ := s.pop(body)
@@ -176,6 +198,35 @@ func (s *Scene[S]) State(i int, state *S) {
 	}
 	s.layout.SetBlendedPosition(blended, body.Position)
 	s.schema.UnpackBlended(state, blended)
+	if len(s.schema.Of(body.from.Values).Attached) > 0 {
+		tables := delta.Stack(s.single[:])
+		if s.single[0] = body.truth; body.truth == nil {
+			tables = s.upTo(max(s.view.At.Floor(), body.from.Sampled))
+		}
+		s.schema.UnpackAttached(state, s.assembler.Assemble(s.layout, body.ID, body.from.Values, tables), pool)
+	}
+}
+
+// upTo returns the loaded tables at or before a tick, or else the oldest.
+func (s *Scene[S]) upTo(tick wire.Tick) delta.Stack {
+	tables := s.held.tables
+	for len(tables) > 1 && tables[0].Tick > tick {
+		tables = tables[1:]
+	}
+	return tables
+}
+
+// Cards visits the card of each entity that has one at the loaded view's instant.
+func (s *Scene[S]) Cards(yield func(id wire.ID, card *delta.Row, tables delta.Stack) bool) {
+	tables := s.upTo(s.view.At.Floor())
+	if len(tables) == 0 {
+		return
+	}
+	for _, row := range tables[0].Rows[len(tables[0].Entities()):] {
+		if id := delta.CardOf(row.ID); id != 0 && row.Gone == 0 && !yield(id, tables.Latest(row.ID), tables) {
+			return
+		}
+	}
 }
 
 // Len returns the number of bodies.
@@ -189,6 +240,7 @@ func (s *Scene[S]) Shapes(i int, shapes []lagcomp.Shape) []lagcomp.Shape {
 	if s.hitboxes == nil {
 		return shapes
 	}
-	s.State(i, &s.state)
+	s.statePool.Reset()
+	s.unpack(&s.Bodies[i], &s.state, &s.statePool)
 	return s.hitboxes(&s.state, shapes)
 }

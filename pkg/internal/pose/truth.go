@@ -11,9 +11,9 @@ type History = lagcomp.History[delta.Table]
 
 // Rewind fills the scene with every entity as it truly was at an instant.
 func (s *Scene[S]) Rewind(history *History, at wire.Instant) {
-	s.Bodies = s.Bodies[:0]
+	s.Clear()
 	if span := spanAt(history, at); span.Before != nil {
-		for i, row := range span.Before.Rows {
+		for i, row := range span.Before.Entities() {
 			if row.Gone == 0 {
 				span.hints[0] = i
 				s.addTrue(&span, row.ID)
@@ -29,7 +29,7 @@ func (s *Scene[S]) AddPredicted(history *History) {
 		return
 	}
 	span := spanAt(history, s.view.Own)
-	for _, row := range s.held.tables[0].Rows {
+	for _, row := range s.held.tables[0].Entities() {
 		if s.layout.Meta(row.Values).Role&delta.RolePredicted != 0 && s.addTrue(&span, row.ID) {
 			s.Bodies[len(s.Bodies)-1].Predicted = true
 		}
@@ -64,7 +64,7 @@ func (s *Scene[S]) addTrue(span *span, id wire.ID) bool {
 	}
 	s.Bodies = append(s.Bodies, Body{})
 	body := &s.Bodies[len(s.Bodies)-1]
-	body.ID, body.Since, body.from, body.to = id, from.Since, from, from
+	body.ID, body.Since, body.from, body.to, body.truth = id, from.Since, from, from, span.Before
 	if span.Weight > 0 {
 		if to := span.After.Find(id, &span.hints[1]); continuous(from, to) {
 			body.to, body.weight = to, span.Weight

@@ -23,7 +23,9 @@ func TestTheTruthIsNeverBlendedAcrossASpawnATeleportOrAnEnd(t *testing.T) {
 		f.Int("lap", &j.Lap, 0, 1000)
 	})
 	vectors.Must(t, err)
-	layout, err := delta.NewLayout(states, new(schema.Schema[struct{}]))
+	inputs, err := schema.New[struct{}](nil)
+	vectors.Must(t, err)
+	layout, err := delta.NewLayout(states, inputs)
 	vectors.Must(t, err)
 	history := lagcomp.NewHistory[delta.Table](8)
 	write := func(tick, since, gone wire.Tick, x int32) {

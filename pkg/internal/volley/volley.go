@@ -11,8 +11,10 @@ const (
 	// Capability is the packed form's name in the handshake.
 	Capability = "volley"
 
-	// MaxShots and MaxInputs are the most in one packet of that form.
-	MaxShots, MaxInputs = 64, 128
+	// MaxShots is the most shots in one packet of that form.
+	MaxShots = 64
+	// MaxInputs is the most inputs.
+	MaxInputs = 128
 
 	// OriginSteps is the parts of a metre in which a muzzle travels: about a micrometre each.
 	OriginSteps = 1 << 20

@@ -16,8 +16,9 @@ import (
 const (
 	// MaxTrail is how late a frame may be shown and fired from; a page shows frames late.
 	MaxTrail = 150 * time.Millisecond
-	// A client may restart its timelines RestartBurst times at once, then once per RestartEvery.
+	// RestartBurst is how many times a client may restart its timelines at once.
 	RestartBurst = 4
+	// RestartEvery is how often it may after that.
 	RestartEvery = 2 * time.Second
 	// A client's two clocks may slew apart by one part in slewDivisor.
 	slewDivisor = 4

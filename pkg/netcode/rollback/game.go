@@ -60,7 +60,7 @@ func (c *Config) check() error {
 }
 
 func (g *Game[S, I]) compile() (*schema.Schema[I], error) {
-	inputs, err := schema.New(g.Input)
+	inputs, err := schema.NewFlat(g.Input)
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("game: input %w", err)

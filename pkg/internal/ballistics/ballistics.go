@@ -1,0 +1,117 @@
+// Package ballistics follows a pellet, thin or thick, through targets and cover. The client's trace and the
+// server's verdict both come from here.
+package ballistics
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/hindsight/hindsight/pkg/lagcomp"
+)
+
+// MaxContacts bounds the things that one pellet meets. The last stops it.
+const MaxContacts = 16
+
+// Bullet is how a pellet flies.
+type Bullet struct {
+	Radius      float64 // counts against targets only, so that a swing is not stopped by the floor
+	Penetration float64
+	Resistance  func(shape lagcomp.Shape, thickness float64) float64 // nil for the thickness itself
+}
+
+// Contact is a pellet's meeting with a target or with cover.
+type Contact struct {
+	Target              int // -1 for cover
+	Shape               lagcomp.Shape
+	Distance, Thickness float64
+	Power               float64 // the share of its penetration that the pellet had left on arrival
+}
+
+// Range is the targets and the cover that the pellets of one shot go through. Its zero value is ready for Set.
+type Range struct {
+	targets lagcomp.Targets
+	cover   []lagcomp.Shape
+	ignore  int
+	reach   float64
+
+	// Each target is posed once, however many pellets come near it.
+	posed           []span
+	shapes, scratch []lagcomp.Shape
+	contacts        []Contact
+}
+
+type span struct {
+	from, to int
+	known    bool
+}
+
+// Set starts on a shot. The cover includes that of the targets, and reach is [lagcomp.Caster]'s.
+func (r *Range) Set(targets lagcomp.Targets, cover []lagcomp.Shape, ignore int, reach float64) {
+	r.targets, r.cover, r.ignore, r.reach, r.shapes = targets, cover, ignore, reach, r.shapes[:0]
+	r.posed = slices.Grow(r.posed[:0], targets.Len())[:targets.Len()]
+	clear(r.posed)
+}
+
+// Follow returns what a pellet meets, in order, and how far it goes. It passed through all but the last
+// contact, and through that too if it went further. The contacts are valid until the next call.
+func (r *Range) Follow(ray lagcomp.Ray, bullet *Bullet) (contacts []Contact, distance float64) {
+	r.contacts = r.contacts[:0]
+	for target := range r.posed {
+		if target != r.ignore && r.near(ray, target, bullet.Radius) {
+			r.meet(ray, target, bullet.Radius)
+		}
+	}
+	for i := range r.cover {
+		if at, hit := r.cover[i].Intersect(ray); hit {
+			r.contacts = append(r.contacts, Contact{Target: -1, Shape: r.cover[i], Distance: at})
+			r.contacts[len(r.contacts)-1].Shape.Cover = true // a wall need not say so
+		}
+	}
+	slices.SortStableFunc(r.contacts, func(a, b Contact) int { return cmp.Compare(a.Distance, b.Distance) })
+
+	left := bullet.Penetration
+	for i := range r.contacts {
+		c := &r.contacts[i]
+		if c.Power = 1; !(bullet.Penetration > 0) {
+			return r.contacts[:1], c.Distance
+		}
+		c.Power, c.Thickness = left/bullet.Penetration, thickness(&c.Shape, ray)
+		cost := c.Thickness
+		if bullet.Resistance != nil {
+			cost = max(bullet.Resistance(c.Shape, c.Thickness), 0)
+		}
+		if left -= cost; !(left > 0) || i+1 == MaxContacts {
+			return r.contacts[:i+1], c.Distance
+		}
+	}
+	return r.contacts, ray.Range
+}
+
+func (r *Range) near(ray lagcomp.Ray, target int, radius float64) bool {
+	if r.reach == 0 {
+		return true
+	}
+	position := r.targets.Position(target)
+	along := min(max(position.Sub(ray.Origin).Dot(ray.Dir), 0), ray.Range)
+	return ray.At(along).Dist(position) <= r.reach+radius
+}
+
+// meet adds the first of a target's shapes that the pellet touches.
+func (r *Range) meet(ray lagcomp.Ray, target int, radius float64) {
+	posed := &r.posed[target]
+	if !posed.known {
+		r.scratch = r.targets.Shapes(target, r.scratch[:0])
+		*posed = span{len(r.shapes), len(r.shapes) + len(r.scratch), true}
+		r.shapes = append(r.shapes, r.scratch...)
+	}
+	first := Contact{Target: -1}
+	for _, shape := range r.shapes[posed.from:posed.to] {
+		at, hit := sweep(&shape, ray, radius)
+		if hit && !shape.Cover && (first.Target < 0 || at < first.Distance) && (radius == 0 || r.exposed(&shape, ray.At(at))) {
+			first = Contact{Target: target, Shape: shape, Distance: at}
+		}
+	}
+	if first.Target >= 0 {
+		r.contacts = append(r.contacts, first)
+	}
+}
