@@ -41,7 +41,7 @@ func UnlessStopped(ctx context.Context, work func() error) error {
 func Printable(text string) string {
 	var out strings.Builder
 	for _, r := range text {
-		if unicode.IsPrint(r) {
+		if unicode.IsGraphic(r) || unicode.Is(unicode.Join_Control, r) {
 			out.WriteRune(r)
 		} else {
 			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))

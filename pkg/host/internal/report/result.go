@@ -70,7 +70,7 @@ func (s *Summary) WriteJSON(w io.Writer) error {
 	// JSON may hold DEL, C1 controls and direction marks bare, but a terminal would obey them.
 	var out []byte
 	for _, r := range string(text) {
-		if r == '\n' || unicode.IsPrint(r) {
+		if r == '\n' || unicode.IsGraphic(r) || unicode.Is(unicode.Join_Control, r) {
 			out = append(out, string(r)...)
 			continue
 		}

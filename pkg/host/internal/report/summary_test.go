@@ -95,7 +95,7 @@ const hostileName = `<script>alert(1)</script>\u001b[2J\u009b\u202e\n`
 
 func wantPrintable(t testing.TB, text string) {
 	t.Helper()
-	if at := strings.IndexFunc(text, func(r rune) bool { return r != '\n' && !unicode.IsPrint(r) }); at >= 0 {
+	if at := strings.IndexFunc(text, func(r rune) bool { return r != '\n' && !unicode.IsGraphic(r) && !unicode.Is(unicode.Join_Control, r) }); at >= 0 {
 		t.Errorf("a terminal would obey %.20q", text[at:])
 	}
 }
