@@ -108,7 +108,13 @@ func newMatch[S, I any](newGame func(string) netcode.Game[S, I], config *ServerC
 	if config.Configure != nil {
 		config.Configure(room, &match)
 	}
-	return netcode.NewServer(newGame(room), match)
+	// The twin is made first, so that a caller who remembers the last game of each room has the real one.
+	twin := newGame(room)
+	server, err := netcode.NewServer(newGame(room), match)
+	if err == nil {
+		server.ReplayWith(twin)
+	}
+	return server, err
 }
 
 // stagger returns a new room's epoch, up to a tick ago. Each room's ticks fall halfway through the

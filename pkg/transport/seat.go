@@ -99,6 +99,8 @@ func rejectionOf(err error) *rejection {
 	switch {
 	case errors.Is(err, netcode.ErrSchema):
 		return &rejection{OtherGame, err.Error()}
+	case errors.Is(err, netcode.ErrProtocol):
+		return &rejection{OtherVersion, err.Error()}
 	case errors.Is(err, netcode.ErrFull):
 		return &rejection{RoomFull, err.Error()}
 	case errors.Is(err, netcode.ErrBegun):

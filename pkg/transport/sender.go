@@ -89,7 +89,7 @@ func (s *sender) send(packet netcode.Packet) {
 		s.queueUnreliable(packet.Data)
 	case packet.Delivery == netcode.Reliable:
 		s.queue(&s.reliable, bytes.Clone(packet.Data))
-	case s.verdictLane && wire.KindOf(packet.Data) == wire.KindVerdict:
+	case s.verdictLane && (wire.KindOf(packet.Data) == wire.KindVerdict || wire.KindOf(packet.Data) == wire.KindHits):
 		s.queue(&s.verdicts, framed(packet.Data))
 	default:
 		s.queue(&s.ordered, framed(packet.Data))

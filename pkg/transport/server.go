@@ -80,9 +80,10 @@ type Server[S, I any] struct {
 	emptied   chan struct{}
 }
 
-// Listen opens the server's port. The newGame function is called once to check the default room's game,
-// and then as each room opens, on that room's goroutine. So rooms can differ in their rules, and a game
-// can keep what belongs to one match in its closures. The default room is "main".
+// Listen opens the server's port. The newGame function is called to check the default room's game, and
+// then as each room opens, on that room's goroutine. So rooms can differ in their rules, and a game can keep
+// what belongs to one match in its closures. The calls come in pairs: the second game plays the match, and the
+// first only lends its Step to [netcode.Server.ReplayWith]. The default room is "main".
 func Listen[S, I any](newGame func(room string) netcode.Game[S, I], config ServerConfig) (*Server[S, I], error) {
 	trial, err := newMatch(newGame, &config, defaultRoom)
 	if err != nil {

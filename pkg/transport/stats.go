@@ -104,6 +104,7 @@ func addStats(total *netcode.ServerStats, s netcode.ServerStats) {
 	total.Hits += s.Hits
 	total.Misses += s.Misses
 	total.Launches += s.Launches
+	total.Impacts += s.Impacts
 	total.Refusals += s.Refusals
 	total.RebuiltMuzzles += s.RebuiltMuzzles
 	total.ClampedValues += s.ClampedValues
