@@ -2,7 +2,6 @@ package eventlog
 
 import (
 	"math"
-	"strconv"
 	"time"
 
 	"go.uber.org/zap"
@@ -21,10 +20,13 @@ const (
 	direction = 1e6
 )
 
-// Shot writes the record of a shot: `launch` for one that spawned something, and otherwise `shot`.
+// Shot writes the record of a shot: `launch` for one that spawned something, `impact` for what that did,
+// and otherwise `shot`.
 func Shot(log *zap.Logger, r *netcode.ShotRecord) {
 	msg := "shot"
-	if r.Outcome == lagcomp.Launched {
+	if r.Impact {
+		msg = "impact"
+	} else if r.Outcome == lagcomp.Launched {
 		msg = "launch"
 	}
 	log.Info(msg, zap.Inline((*shot)(r)))
@@ -59,6 +61,11 @@ func (s *shot) MarshalLogObject(e zapcore.ObjectEncoder) error {
 		e.AddString("weapon", s.Weapon)
 	}
 	e.AddFloat64("view_ms", millis(s.View))
+	if s.Impact {
+		_ = e.AddArray("origin", &vector{s.Origin, fine})
+		s.marshalHits(e)
+		return nil
+	}
 	e.AddFloat64("rewind_ms", millis(s.Rewind))
 	e.AddFloat64("rtt_ms", millis(s.RTT))
 	_ = e.AddArray("origin", &vector{s.Origin, fine})
@@ -71,28 +78,40 @@ func (s *shot) MarshalLogObject(e zapcore.ObjectEncoder) error {
 	case s.Outcome == lagcomp.Launched:
 		e.AddUint64("entity", uint64(s.Target))
 	case s.Outcome != lagcomp.Refused:
-		s.marshalImpact(e)
+		s.marshalJudgement(e)
 	}
 	return nil
 }
 
-func (s *shot) marshalImpact(e zapcore.ObjectEncoder) {
+// marshalHits writes what a shot and an impact have in common.
+func (s *shot) marshalHits(e zapcore.ObjectEncoder) {
 	e.AddInt("damage", s.Damage)
+	if s.Target != 0 {
+		e.AddUint64("target", uint64(s.Target))
+		e.AddString("target_name", targetName(s.Target, s.TargetOwner))
+		_ = e.AddArray("target_pos", &vector{s.TargetPos, fine})
+		e.AddString("part", s.Part)
+	}
+	if len(s.Hits) > 0 {
+		_ = e.AddArray("hits", hits(s.Hits))
+	}
+}
+
+func (s *shot) marshalJudgement(e zapcore.ObjectEncoder) {
+	s.marshalHits(e)
 	e.AddBool("behind_cover", s.BehindCover)
 	e.AddString("present_verdict", string(s.PresentOutcome))
 	e.AddString("timestamp_verdict", string(s.TimestampOutcome))
 	e.AddFloat64("distance_m", round(s.Distance, coarse))
+	if len(s.Rays) > 0 {
+		_ = e.AddArray("rays", rays(s.Rays))
+	}
+	if s.Radius > 0 {
+		e.AddFloat64("radius_m", round(s.Radius, fine))
+	}
 	if s.Target == 0 {
 		return
 	}
-	e.AddUint64("target", uint64(s.Target))
-	name := s.TargetOwner.Tag
-	if name == "" {
-		name = "#" + strconv.FormatUint(uint64(s.Target), 10)
-	}
-	e.AddString("target_name", name)
-	_ = e.AddArray("target_pos", &vector{s.TargetPos, fine})
-	e.AddString("part", s.Part)
 	e.AddFloat64("miss_m", round(s.Gap, fine))
 	if s.TargetExists {
 		_ = e.AddArray("present_pos", &vector{s.PresentPos, coarse})

@@ -65,9 +65,11 @@ func NewMonitor(game transport.Observer) *Monitor {
 	})
 	m.Observer.Players = both(game.Players, func(total int) { m.players.Store(int64(total)) })
 	m.Observer.Shot = func(room string, shot *netcode.ShotRecord) {
-		shots.WithLabelValues(string(shot.Outcome), string(shot.Reason)).Inc()
+		if !shot.Impact {
+			shots.WithLabelValues(string(shot.Outcome), string(shot.Reason)).Inc()
+		}
 		// A refused shot's rewind is whatever the client claimed.
-		if shot.Outcome != lagcomp.Refused {
+		if !shot.Impact && shot.Outcome != lagcomp.Refused {
 			rewind.Observe(shot.Rewind.Seconds())
 		}
 		if game.Shot != nil {

@@ -45,11 +45,13 @@ func TestMetricsShowWhatWasObserved(t *testing.T) {
 	m.Observer.Link(transport.LinkSample{RTT: 190 * time.Millisecond, Loss: 0.1})
 	m.Observer.Shot("main", &netcode.ShotRecord{Outcome: lagcomp.Hit, Reason: lagcomp.Struck, Rewind: 300 * time.Millisecond})
 	m.Observer.Shot("main", &netcode.ShotRecord{Outcome: lagcomp.Refused, Reason: lagcomp.TooOld, Rewind: time.Hour})
+	m.Observer.Shot("main", &netcode.ShotRecord{Impact: true, Outcome: lagcomp.Hit, Reason: lagcomp.Struck})
 	page := get(m.Handler(t.Context(), false), "/metrics").Body.String()
 	for _, line := range []string{
 		"tick_duration_seconds_sum 0.002", "tick_lateness_seconds_sum 0.03", "rtt_seconds_sum 0.19", "loss_ratio_sum 0.1",
 		"rewind_seconds_sum 0.3", `shots_total{reason="too_old",verdict="refused"} 1`, "sent_bytes_total 900", "rooms 2",
 		`rejections_total{reason="room_full"} 3`, "dropped_log_records_total 7",
+		`shots_total{reason="struck",verdict="hit"} 1`, "rewind_seconds_count 1",
 	} {
 		if !strings.Contains(page, "\nhindsight_"+line+"\n") {
 			t.Errorf("no line %q", line)

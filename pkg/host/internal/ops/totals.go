@@ -31,6 +31,7 @@ func counters(s *transport.Stats) []figure {
 		{"misses", "Shots that missed.", s.Misses},
 		{"refused", "Shots that were refused.", s.Refusals},
 		{"launches", "Shots that spawned a projectile.", s.Launches},
+		{"impacts", "Records of what projectiles did. They are not shots.", s.Impacts},
 		{"snapshots", "Snapshots made.", s.Snapshots},
 		{"snapshot_bytes", "Bytes of snapshots.", s.SnapshotBytes},
 		{"full_snapshots", "Snapshots sent with no baseline.", s.FullSnapshots},

@@ -85,9 +85,9 @@ func wrap(lead, text string) string {
 	return out.String() + line + "\n"
 }
 
-func grouped(n int) string {
-	digits := strconv.Itoa(n)
-	for at := len(digits) - 3; at > 0; at -= 3 {
+func grouped[N int | int64](n N) string {
+	digits := strconv.FormatInt(int64(n), 10)
+	for at := len(digits) - 3; at > oneIf(n < 0); at -= 3 {
 		digits = digits[:at] + "," + digits[at:]
 	}
 	return digits

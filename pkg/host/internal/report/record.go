@@ -41,6 +41,7 @@ type fields struct {
 	Part             value `json:"part"`
 	Miss             value `json:"miss_m"`
 	Damage           value `json:"damage"`
+	Hits             value `json:"hits"`
 	BehindCover      value `json:"behind_cover"`
 	PresentVerdict   value `json:"present_verdict"`
 	TimestampVerdict value `json:"timestamp_verdict"`
@@ -133,7 +134,8 @@ type outcome struct {
 // Whatever the record lacks is empty, or NaN for a measure.
 type shot struct {
 	outcome
-	shooter              string
+	shooter, weapon      string
+	damage               float64 // of all its hits
 	number               uint64
 	rewind, rtt          float64
 	present, byTimestamp verdict
@@ -155,6 +157,8 @@ func (f *fields) decodeShot(needsVerdict bool) (shot, error) {
 	s := shot{
 		outcome:     outcome{d.verdict("verdict", f.Verdict), d.name("reason", f.Reason)},
 		shooter:     d.name("shooter", f.Shooter),
+		weapon:      looseText(f.Weapon),
+		damage:      f.totalDamage(),
 		number:      d.count("shot", f.Shot),
 		rewind:      d.measure("rewind_ms", f.Rewind),
 		rtt:         d.measure("rtt_ms", f.RTT),

@@ -16,6 +16,8 @@ import (
 type result struct {
 	tally
 	Launches        int            `json:"launches"`
+	LaunchesLanded  int            `json:"launches_with_impact"`
+	LaunchesHit     int            `json:"launches_that_hit"`
 	Unanswered      int            `json:"unanswered"`
 	ServerShots     int            `json:"server_shots"`
 	GrantedByRewind int            `json:"hits_granted_by_rewind"`
@@ -25,6 +27,7 @@ type result struct {
 	Kinds           []kindRow      `json:"kinds"`
 	RoundTrips      []roundTripRow `json:"round_trips"`
 	Shooters        []shooterRow   `json:"shooters"`
+	Weapons         []weaponRow    `json:"weapons"`
 	Reasons         []reasonRow    `json:"reasons"`
 	Dropped         int            `json:"dropped_records"`
 	Damaged         int            `json:"damaged_records"`
@@ -53,6 +56,11 @@ type roundTripRow struct {
 type shooterRow struct {
 	Shooter string `json:"shooter"`
 	tally
+}
+
+type weaponRow struct {
+	Weapon string `json:"weapon"`
+	weaponTally
 }
 
 type reasonRow struct {
@@ -87,6 +95,7 @@ func (s *Summary) result() result {
 		tally: s.total(), Launches: s.launches, Unanswered: s.ledger.unanswered, ServerShots: s.serverShots,
 		GrantedByRewind: s.grantedByRewind, BehindCover: s.behindCover, Methods: s.methods,
 		Dropped: s.dropped, Damaged: s.skipped, Notes: s.Notes(),
+		LaunchesLanded: s.armoury.landed, LaunchesHit: s.armoury.struck, Weapons: []weaponRow{},
 		Kinds: []kindRow{}, RoundTrips: []roundTripRow{}, Shooters: []shooterRow{}, Reasons: []reasonRow{},
 	}
 	if h := &s.rewinds; h.total > 0 {
@@ -106,6 +115,9 @@ func (s *Summary) result() result {
 	}
 	for _, name := range slices.SortedFunc(maps.Keys(s.shooters), compareNames) {
 		r.Shooters = append(r.Shooters, shooterRow{name, *s.shooters[name]})
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.armoury.weapons)) {
+		r.Weapons = append(r.Weapons, weaponRow{name, *s.armoury.weapons[name]})
 	}
 	for o, count := range s.outcomes {
 		r.Reasons = append(r.Reasons, reasonRow{o, *count, meanings[o.Reason]})

@@ -36,6 +36,7 @@ type Summary struct {
 
 	// Only the server's records say how a shot was judged.
 	launches        int
+	armoury         armoury
 	serverShots     int
 	methods         methods
 	kinds           map[string]*methods
@@ -65,6 +66,7 @@ func (s *Summary) add(f *fields) (sh shot, isNew bool, err error) {
 	switch string(unquote(f.Msg)) {
 	case "shot", "launch":
 		if sh, err = f.decodeShot(true); err == nil {
+			s.armoury.add(&sh)
 			if isNew = s.ledger.judged(&sh); sh.Verdict == launched {
 				break
 			}
@@ -72,6 +74,10 @@ func (s *Summary) add(f *fields) (sh shot, isNew bool, err error) {
 			if s.ListShots {
 				s.list.offer(&sh, f, true)
 			}
+		}
+	case "impact":
+		if sh, err = f.decodeShot(true); err == nil {
+			s.armoury.impact(&sh)
 		}
 	case "verdict":
 		// A client that lost its connection knows nothing of the shot, and the server's log may have its verdict.

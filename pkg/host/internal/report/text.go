@@ -16,7 +16,7 @@ func (s *Summary) WriteText(w io.Writer) error {
 	r := s.result()
 	var sections []string
 	for _, section := range []string{
-		r.headline(), r.shooterTable(), r.reasonTable(), r.rewindTable(), r.methodTable(), r.noteList(),
+		r.headline(), r.shooterTable(), r.weaponTable(), r.reasonTable(), r.rewindTable(), r.methodTable(), r.noteList(),
 	} {
 		if section != "" {
 			sections = append(sections, section)
@@ -29,7 +29,15 @@ func (s *Summary) WriteText(w io.Writer) error {
 func (r *result) headline() string {
 	var launches string
 	if r.Launches > 0 {
-		launches = fmt.Sprintf("%s launched; what those hit is the game's to log.\n", counted(r.Launches, "projectile"))
+		launches = counted(r.Launches, "projectile") + " launched"
+		if r.LaunchesLanded > 0 {
+			launches += ", of which " + grouped(r.LaunchesHit) + " hit"
+		}
+		launches += "; these are not among the shots"
+		if len(r.Weapons) > 0 {
+			launches += ", except by weapon"
+		}
+		launches += "\n"
 	}
 	if r.Shots == 0 {
 		return cmp.Or(launches, "No shots with a verdict.\n")
@@ -43,6 +51,22 @@ func (r *result) shooterTable() string {
 	for _, row := range busiest(r.Shooters, maxTextShooters) {
 		t.add(label(row.Shooter), grouped(row.Shots), grouped(row.Hits), grouped(row.Misses), grouped(row.Refused),
 			percent(row.Hits, row.Shots))
+	}
+	return t.String()
+}
+
+func (r *result) weaponTable() string {
+	if len(r.Weapons) == 1 && r.Weapons[0].Weapon == "" && r.Launches == 0 {
+		return "" // it would repeat the headline
+	}
+	t := table{align: "lrrrrrrr", head: []string{"Weapon", "Shots", "Hits", "Misses", "Refused", "No impact", "Hits/shots", "Damage"}}
+	for _, row := range r.Weapons {
+		rate := percent(row.Hits, row.Shots)
+		if row.NoImpact > 0 && row.NoImpact == row.Launches {
+			rate = "-" // the game does not report this weapon's impacts
+		}
+		t.add(label(cmp.Or(row.Weapon, "(unnamed)")), grouped(row.Shots), grouped(row.Hits), grouped(row.Misses), grouped(row.Refused),
+			grouped(row.NoImpact), rate, grouped(row.Damage))
 	}
 	return t.String()
 }

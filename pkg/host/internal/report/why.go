@@ -11,6 +11,8 @@ import (
 var meanings = map[string]string{
 	"struck":           "the ray met the target as it was drawn",
 	"target_gone":      "the target had since died or left",
+	"reported":         "the game found the hit itself",
+	"stopped":          "cover ended the ray short of any target",
 	"wide":             "the ray passed clear of every target",
 	"blocked":          "a wall or door was in the way",
 	"no_target":        "no target was on the shooter's screen",
