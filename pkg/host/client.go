@@ -107,7 +107,10 @@ func (c *Client[S, I]) Info(msg string, fields ...zap.Field) {
 
 func (c *Client[S, I]) logFrame(frame *netcode.Frame[S]) {
 	for _, v := range frame.Verdicts {
-		c.Info("verdict", zap.Uint32("shot", v.Shot), zap.String("verdict", string(v.Outcome)), zap.String("reason", string(v.Reason)))
+		c.Info("verdict", eventlog.Verdict(v))
+	}
+	for _, v := range frame.Impacts {
+		c.Info("impact_verdict", eventlog.Verdict(v))
 	}
 	for _, notice := range frame.Notices {
 		c.Info("notice", zap.String("notice", string(notice)))
