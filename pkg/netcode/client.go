@@ -103,6 +103,7 @@ type Client[S, I any] struct {
 	out       outgoing
 	encoder   wire.Encoder
 	decoder   wire.Decoder
+	message   wire.Message
 	onPackets func()
 	closed    bool
 }
@@ -218,7 +219,7 @@ func (c *Client[S, I]) receive(arrived time.Duration, packet []byte) error {
 	case kind == wire.KindHits && joined:
 		return c.takeHits(packet)
 	case kind == wire.KindMessage:
-		envelope, err := seal(c.rules.Messages, &c.decoder, packet)
+		envelope, err := seal(c.rules.Messages, &c.decoder, &c.message, packet)
 		if err == nil {
 			c.inbox.add(envelope)
 		}

@@ -119,16 +119,16 @@ func (m *Message[T]) check(packed *wire.Message) error {
 	return m.schema.Check(packed)
 }
 
-// seal checks a packet, so that a game never sees a malformed message.
-func seal(kinds []MessageKind, d *wire.Decoder, packet []byte) (Envelope, error) {
-	var packed wire.Message
-	if err := d.Message(packet, &packed); err != nil {
+// seal checks a packet, so that a game never sees a malformed message. It is read into packed, which is
+// reused, so that only a good one is given memory of its own.
+func seal(kinds []MessageKind, d *wire.Decoder, packed *wire.Message, packet []byte) (Envelope, error) {
+	if err := d.Message(packet, packed); err != nil {
 		return Envelope{}, err
 	}
 	if packed.Index >= len(kinds) {
 		return Envelope{}, errors.New("message index: out of range")
 	}
-	e := Envelope{kind: kinds[packed.Index], packed: packed}
+	e := Envelope{kind: kinds[packed.Index], packed: *packed}
 	about := e.kind.describe()
 	if e.Name = about.name; about.timed {
 		if len(packed.Values) < 2 {
@@ -139,8 +139,9 @@ func seal(kinds []MessageKind, d *wire.Decoder, packet []byte) (Envelope, error)
 	if err := e.kind.check(&e.packed); err != nil {
 		return Envelope{}, err
 	}
-	for i, data := range packed.Bytes {
-		packed.Bytes[i] = slices.Clone(data) // the packet is the transport's
+	e.packed.Values, e.packed.Texts, e.packed.Bytes = slices.Clone(e.packed.Values), slices.Clone(packed.Texts), nil
+	for _, data := range packed.Bytes {
+		e.packed.Bytes = append(e.packed.Bytes, slices.Clone(data)) // the packet is the transport's
 	}
 	return e, nil
 }

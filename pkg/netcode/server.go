@@ -53,6 +53,7 @@ type Server[S, I any] struct {
 	encoder         wire.Encoder
 	decoder         wire.Decoder
 	packet          wire.Input
+	message         wire.Message
 	inputs          delta.Inputs
 	packed, scratch packed
 	pages           []entityPage
@@ -277,7 +278,7 @@ func (s *Server[S, I]) receive(now time.Duration, p *player, packet []byte) erro
 		}
 		return s.takeInput(now, p, &s.packet)
 	case kind == wire.KindMessage:
-		envelope, err := seal(s.rules.Messages, &s.decoder, packet)
+		envelope, err := seal(s.rules.Messages, &s.decoder, &s.message, packet)
 		if err == nil && s.rules.Receive != nil {
 			s.rules.Receive(&s.world, p.Player, envelope)
 		}
