@@ -69,12 +69,12 @@ func FuzzServerReceive(f *testing.F) {
 func FuzzClientReceive(f *testing.F) {
 	_, down := toygame.Record(f)
 	fuzzSeed(f, down)
-	layout := toyLayout()
+	sealer := newFuzzSealer(toyLayout(), down)
 	f.Fuzz(func(t *testing.T, at uint8, first, second []byte) {
 		toygame.LimitAllocation(t, fuzzAllocationLimit)
 		script := toygame.NewScript(t)
 		p := script.Player
-		p.Down.Tamper = fuzzReplace(at%uint8(len(down)), fuzzReseal(layout, first), fuzzReseal(layout, second))
+		p.Down.Tamper = fuzzReplace(at%uint8(len(down)), sealer.seal(t, first), sealer.seal(t, second))
 		play := p.OnFrame
 		p.OnFrame = func(frame *netcode.Frame[toygame.State]) {
 			for _, e := range frame.Entities {
@@ -91,24 +91,60 @@ func FuzzClientReceive(f *testing.F) {
 	})
 }
 
-// fuzzReseal gives a full snapshot the digest that fits it, as a hostile server would. Otherwise
-// hardly any changed entity would get past the decoder.
-func fuzzReseal(layout *delta.Layout, packet []byte) []byte {
-	var d wire.Decoder
-	var header wire.Snapshot
-	var table delta.Table
-	if d.Snapshot(packet, &header) != nil || !errors.Is(new(delta.Decoder).Entities(layout, &header, nil, &table), delta.ErrDiverged) {
+// fuzzSealer gives a snapshot the digest that fits it, as a hostile server would. Otherwise hardly any
+// changed entity would get past the decoder.
+type fuzzSealer struct {
+	layout *delta.Layout
+	tables map[wire.Tick]*delta.Table
+}
+
+// newFuzzSealer takes the packets of the match as it runs untouched, for their baselines.
+func newFuzzSealer(layout *delta.Layout, down [][]byte) *fuzzSealer {
+	s := &fuzzSealer{layout, map[wire.Tick]*delta.Table{}}
+	for _, packet := range down {
+		if header, table, err := s.decode(packet); err == nil {
+			s.tables[header.Tick] = table
+		}
+	}
+	return s
+}
+
+func (s *fuzzSealer) decode(packet []byte) (header wire.Snapshot, table *delta.Table, err error) {
+	if err := new(wire.Decoder).Snapshot(packet, &header); err != nil {
+		return header, nil, err
+	}
+	var baseline []*delta.Row
+	if base := s.tables[header.Baseline]; base != nil {
+		baseline = delta.Baseline(nil, base, nil)
+	}
+	table = new(delta.Table)
+	return header, table, new(delta.Decoder).Entities(s.layout, &header, baseline, table)
+}
+
+// seal works the digest out as docs/protocol.md says.
+func (s *fuzzSealer) seal(t *testing.T, packet []byte) []byte {
+	header, table, err := s.decode(packet)
+	if !errors.Is(err, delta.ErrDiverged) {
 		return packet
 	}
-	header.Baseline = 0
-	updates := make([]delta.Update, len(table.Rows))
-	for i, row := range table.Rows {
-		updates[i] = delta.Update{ID: row.ID, Born: row.Born, Since: row.Since, Gone: row.Gone, Values: row.Values}
+	const prime = 0x100000001b3
+	var total uint64
+	for _, row := range table.Rows {
+		hash, sum := uint64(row.ID), uint32(0)
+		for _, tick := range []wire.Tick{row.Sampled, row.Born, row.Since, row.Gone} {
+			hash = hash*prime + uint64(tick)
+		}
+		for _, v := range row.Values {
+			sum = sum*31 + uint32(v)
+		}
+		total = (total + hash*prime + uint64(sum)) * prime
 	}
-	var entities delta.Encoder
-	entities.Begin(new(delta.Table), 0)
-	entities.Entities(layout, &header, 0, updates, new(delta.Table))
-	return new(wire.Encoder).Snapshot(&header)
+	header.Digest = uint16((total ^ total>>32) * 0x9E3779B97F4A7C15 >> 48)
+	packet = new(wire.Encoder).Snapshot(&header)
+	if _, _, err := s.decode(packet); errors.Is(err, delta.ErrDiverged) {
+		t.Fatal("the digest is not the specified one")
+	}
+	return packet
 }
 
 func toyLayout() *delta.Layout {

@@ -3,13 +3,16 @@ package wire_test
 import (
 	"bytes"
 	"errors"
+	"math"
 	"reflect"
 	"slices"
 	"testing"
 	"time"
+	"unicode/utf8"
 
 	"github.com/hindsight/hindsight/internal/testkit/toygame"
 	"github.com/hindsight/hindsight/pkg/internal/delta"
+	"github.com/hindsight/hindsight/pkg/internal/pose"
 	"github.com/hindsight/hindsight/pkg/internal/schema"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
@@ -39,7 +42,10 @@ func FuzzMessage(f *testing.F) {
 	f.Add(new(wire.Encoder).Hello(&wire.Hello{
 		Schema: 1 << 60, Name: "ada", Room: "red", Token: "a.b.c", Resume: []byte{1, 2}, InputDelay: time.Second,
 	}))
-	f.Add(new(wire.Encoder).Hits(&wire.Hits{Shot: 1, Reason: "struck", Hits: []wire.Hit{{Target: 2, Part: "head", Damage: 3}}}))
+	for _, message := range secondMessages() {
+		f.Add(encodeAny(message))
+		f.Add(grown(encodeAny(message), []byte("\x81\xa1a\x92\xd4\x01\x02\xc4\x01b")))
+	}
 	layout := toyLayout()
 	lines, err := schema.NewMessage((*toygame.Line).Fields)
 	if err != nil {
@@ -58,6 +64,9 @@ func FuzzMessage(f *testing.F) {
 			err := d.Message(packet, m)
 			if err == nil && lines.Check(m) == nil {
 				lines.Read(new(toygame.Line), m)
+			}
+			if err == nil && notes.Check(m) == nil {
+				notes.Read(new(note), m)
 			}
 			return err
 		}, e.Message)
@@ -140,6 +149,56 @@ func FuzzSnapshot(f *testing.F) {
 			last = row.ID
 		}
 	})
+}
+
+// FuzzPages reads a snapshot of the game with kinds, pages and cards against its golden tables, and draws it.
+func FuzzPages(f *testing.F) {
+	layout, tables := secondLayout(), side{}
+	for _, packet := range secondSnapshots() {
+		must(tables.decode(layout, packet))
+		f.Add(packet)
+	}
+	scene, ring := pose.NewScene(units, layout, goldenTerms, nil), delta.NewRing(&goldenTerms)
+	for tick := wire.Tick(100); tables[tick] != nil; tick++ {
+		*ring.Slot(tick) = *tables[tick]
+	}
+
+	f.Fuzz(func(t *testing.T, packet []byte) {
+		toygame.LimitAllocation(t, fuzzAllocationLimit)
+		var header wire.Snapshot
+		var table delta.Table
+		if new(wire.Decoder).Snapshot(packet, &header) != nil || tables[header.Tick] == nil || header.Baseline != 0 && tables[header.Baseline] == nil {
+			return
+		}
+		// Anyone can work out a digest, so one that does not match is no protection.
+		if err := new(delta.Decoder).Entities(layout, &header, tables.baseline(&header, 0), &table); err != nil && !errors.Is(err, delta.ErrDiverged) {
+			return
+		}
+		*ring.Get(header.Tick) = table
+		defer func() { *ring.Get(header.Tick) = *tables[header.Tick] }()
+		for _, offset := range []float64{-0.5, 0.5, 1.5} {
+			view := wire.View{At: instant(float64(header.Tick) + offset), Held: holding(106), EaseFrom: holding(header.Tick)}
+			view.EaseAt = view.At
+			expect(t, "drawn", scene.Draw(ring, &view), true)
+			for i := range scene.Bodies {
+				var u unit
+				scene.State(i, &u)
+				expectDeclared(t, &u)
+			}
+			for _, u := range rosterOf(scene, layout) {
+				expectDeclared(t, &u)
+			}
+		}
+	})
+}
+
+func expectDeclared(t *testing.T, u *unit) {
+	fits := func(text string, limit int) bool { return len(text) <= limit && utf8.ValidString(text) }
+	badSlot := func(s slot) bool { return s.Count < 0 || s.Count > 99 || !fits(s.Label, 3) }
+	if math.IsNaN(u.Pos.Len()) || u.Kind > panel || !fits(u.Name, 16) || !(u.Phase >= 0 && u.Phase < 1) || max(u.Debt, -u.Debt) > 1<<40 ||
+		len(u.Bag) > 40 || slices.ContainsFunc(u.Bag, badSlot) || slices.Min(u.Dials[:]) < -8 || slices.Max(u.Dials[:]) > 7 {
+		t.Fatalf("drew %+v", *u)
+	}
 }
 
 func toyLayout() *delta.Layout {

@@ -153,16 +153,19 @@ func readText(path string) string {
 }
 
 func TestTheBytesAndPosesAreTheGoldenOnes(t *testing.T) {
-	vectors := goldenVectors(t)
+	expectGolden(t, goldenFile, goldenVectors(t))
+}
+
+func expectGolden(t *testing.T, file, vectors string) {
 	if *update {
-		if err := os.WriteFile(goldenFile, []byte(vectors), 0o644); err != nil {
+		if err := os.WriteFile(file, []byte(vectors), 0o644); err != nil {
 			t.Fatal(err)
 		}
 	}
-	got, want := strings.Split(vectors, "\n"), strings.Split(readText(goldenFile), "\n")
+	got, want := strings.Split(vectors, "\n"), strings.Split(readText(file), "\n")
 	expect(t, "lines", len(got), len(want))
 	for i := range min(len(got), len(want)) {
-		expect(t, fmt.Sprintf("%s:%d", goldenFile, i+1), got[i], want[i])
+		expect(t, fmt.Sprintf("%s:%d", file, i+1), got[i], want[i])
 	}
 }
 
@@ -172,8 +175,8 @@ func TestTheSpecificationsPacketsAreGoldenOnes(t *testing.T) {
 		t.Error("it has none")
 	}
 	for _, block := range blocks {
-		if packet := strings.Join(strings.Fields(block[1]), ""); !strings.Contains(readText(goldenFile), `"`+packet+`"`) {
-			t.Errorf("%s is not in %s", packet, goldenFile)
+		if packet := strings.Join(strings.Fields(block[1]), ""); !strings.Contains(readText(goldenFile)+readText(secondFile), `"`+packet+`"`) {
+			t.Errorf("%s is in neither %s nor %s", packet, goldenFile, secondFile)
 		}
 	}
 }

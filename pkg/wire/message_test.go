@@ -36,6 +36,10 @@ func encodeAny(message any) []byte {
 		return e.Input(&m.Input)
 	case wire.Verdict:
 		return e.Verdict(&m)
+	case wire.Hits:
+		return e.Hits(&m)
+	case wire.Message:
+		return e.Message(&m)
 	case chat:
 		var packed wire.Message
 		if err := chats.Fill(&packed, &m); err == nil {
@@ -73,6 +77,8 @@ func decodeAs(d *wire.Decoder, kind wire.Kind, packet []byte) (any, error) {
 		return input{in, inputs.Values}, err
 	case wire.KindVerdict:
 		return decoded(d.Verdict, packet)
+	case wire.KindHits:
+		return decoded(d.Hits, packet)
 	}
 	var c chat
 	packed, err := decoded(d.Message, packet)
