@@ -14,7 +14,13 @@ import (
 // ClientConfig says where to connect, whom to trust and how to play.
 // With no Fingerprint, CAFile or Insecure, the certificate must chain to the system's roots.
 type ClientConfig struct {
-	Server      string // HOST:PORT; the port is 4433 if left out
+	// Server is HOST:PORT, where the port is 4433 if left out, or the http or https URL of the server's web
+	// address. A browser takes only a URL, which may be relative to the page's, and does its own trusting.
+	Server string
+	// Transport, with a URL, forces "webtransport" or "websocket". Otherwise a browser tries the first and
+	// falls back to the second, and a native client uses the second.
+	Transport string
+
 	Fingerprint string // pins the server's certificate; see [Server.Fingerprint]
 	CAFile      string // PEM roots to use instead of the system's
 	Insecure    bool   // accepts any certificate
@@ -27,6 +33,8 @@ type ClientConfig struct {
 
 	Conn net.PacketConn // used instead of a new socket, and closed with the client
 	Play netcode.ClientConfig
+
+	dialTCP func(ctx context.Context, network, address string) (net.Conn, error) // for tests in virtual time
 }
 
 // Client is one player's connection, and the [netcode.Client] that it feeds. It is a [netcode.Outbox],
@@ -46,6 +54,7 @@ type Client[S, I any] struct {
 type outbox = netcode.Outbox
 
 // Dial connects and joins. A rejection is a [*DisconnectError] with the server's reason.
+// In a browser it must not be called from a JavaScript callback, since it waits; nor must [Client.Close].
 func Dial[S, I any](ctx context.Context, game netcode.Game[S, I], config ClientConfig) (*Client[S, I], error) {
 	l, err := dialLink(ctx, game, config)
 	if err != nil {
@@ -81,6 +90,13 @@ func (c *Client[S, I]) Update(input I) (*netcode.Frame[S], error) {
 
 // Welcome returns what the server said on joining: the player's id, the level and the timings.
 func (c *Client[S, I]) Welcome() wire.Welcome { return c.link.core.Welcome() }
+
+// Transport returns what carries the connection: "quic", "webtransport" or "websocket". A reconnect may change it.
+func (c *Client[S, I]) Transport() string { return c.link.session.Transport() }
+
+// LastShot is [netcode.Client.LastShot]. Given it and the welcome's Resume in [ClientConfig.Play], a new
+// client takes this one's player, as a page does after a reload. Do not close this one first: that quits.
+func (c *Client[S, I]) LastShot() uint32 { return c.link.core.LastShot() }
 
 // Walls returns the static shapes of the level being played.
 func (c *Client[S, I]) Walls() []lagcomp.Shape { return c.link.core.Walls() }

@@ -1,18 +1,27 @@
+//go:build !js
+
 package transport
 
 import (
 	"context"
+	"crypto/tls"
 	"crypto/x509"
 	"errors"
 	"fmt"
 	"net"
+	"net/http"
 	"net/netip"
+	"net/url"
 	"strconv"
 	"strings"
 
 	"github.com/hindsight/hindsight/pkg/transport/internal/quicsession"
 	"github.com/hindsight/hindsight/pkg/transport/internal/session"
+	"github.com/hindsight/hindsight/pkg/transport/internal/websession"
 )
+
+// queuedMessages may wait for a tick or a frame. Then the streams are not read until there is room.
+const queuedMessages = 256
 
 func splitServer(server string) (host string, port uint16, err error) {
 	host, portText, err := net.SplitHostPort(server)
@@ -41,24 +50,67 @@ func resolve(ctx context.Context, host string) ([]netip.Addr, error) {
 }
 
 // connect opens a session that speaks the given version of the protocol, or an earlier one.
-func connect(ctx context.Context, config *ClientConfig, protocol int) (session.Session, error) {
-	host, port, err := splitServer(config.Server)
-	if err != nil {
-		return nil, &ConfigError{err}
+func connect(ctx context.Context, config *ClientConfig, protocol int) (s session.Session, err error) {
+	if strings.Contains(config.Server, "://") {
+		if s, err = connectByURL(ctx, config, protocol); err != nil && !errors.As(err, new(*ConfigError)) && !errors.Is(err, session.ErrBusy) {
+			err = fmt.Errorf("connecting to %s: %w", config.Server, err)
+		}
+		return s, advise(err, config.Server)
 	}
-	dial := quicsession.DialConfig{Socket: config.Conn, Protocol: protocol, Streams: maxStreams}
-	if dial.TLS, err = config.tls(host); err != nil {
-		return nil, &ConfigError{err}
+	if config.Transport != "" {
+		return nil, &ConfigError{fmt.Errorf("the transport %q needs the server's http or https URL, not %q", config.Transport, config.Server)}
 	}
-	addrs, err := resolve(ctx, host)
+	dial, err := config.quic(ctx, config.Server, config.tls)
 	if err != nil {
 		return nil, err
 	}
+	dial.Protocol = protocol
+	s, err = quicsession.Dial(ctx, dial)
+	return s, advise(err, config.Server)
+}
+
+func (c *ClientConfig) quic(ctx context.Context, server string, trust func(host string) (*tls.Config, error)) (quicsession.DialConfig, error) {
+	dial := quicsession.DialConfig{Socket: c.Conn, Streams: maxStreams}
+	host, port, err := splitServer(server)
+	if err == nil {
+		dial.TLS, err = trust(host)
+	}
+	if err != nil {
+		return dial, &ConfigError{err}
+	}
+	addrs, err := resolve(ctx, host)
 	for _, addr := range addrs {
 		dial.Addrs = append(dial.Addrs, netip.AddrPortFrom(addr.Unmap(), port))
 	}
-	s, err := quicsession.Dial(ctx, dial)
-	return s, advise(err, config.Server)
+	return dial, err
+}
+
+func connectByURL(ctx context.Context, config *ClientConfig, protocol int) (session.Session, error) {
+	server, err := url.Parse(config.Server)
+	if err != nil || server.Scheme != "http" && server.Scheme != "https" || server.Hostname() == "" {
+		return nil, &ConfigError{fmt.Errorf("the server's URL must be like https://HOST:PORT, not %q", config.Server)}
+	}
+	if server.Scheme == "http" && config.Fingerprint+config.CAFile != "" {
+		return nil, &ConfigError{errors.New("an http URL has no certificate to check; use https, or give no fingerprint or CA")}
+	}
+	trust, err := config.tls(server.Hostname())
+	if err != nil {
+		return nil, &ConfigError{err}
+	}
+	dial := websession.DialConfig{
+		Server: server, Protocol: protocol,
+		HTTP: &http.Transport{TLSClientConfig: trust, Proxy: http.ProxyFromEnvironment, DialContext: config.dialTCP},
+	}
+	if config.Transport != websession.WebTransport {
+		return websession.DialSocket(ctx, dial)
+	}
+	return websession.DialTransport(ctx, dial, func(ctx context.Context, address string, pinned *tls.Config) (quicsession.HTTP3Conn, error) {
+		over, err := config.quic(ctx, address, func(string) (*tls.Config, error) { return pinned, nil })
+		if err != nil {
+			return quicsession.HTTP3Conn{}, err
+		}
+		return quicsession.DialHTTP3(ctx, over)
+	})
 }
 
 // advise adds the cure to a failed handshake's error.

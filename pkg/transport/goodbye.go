@@ -40,11 +40,3 @@ func (p *peer) sayGoodbye(cause Cause, detail string, wait time.Duration) {
 	sleep(p.session.Context(), wait)
 	p.close(cause, detail)
 }
-
-// refuse answers a hello with a goodbye. The peer has not been started.
-func (p *peer) refuse(detail string) {
-	_ = p.control.SetWriteDeadline(time.Now().Add(dismissalWait))
-	if _, err := p.control.Write(framed(encodeGoodbye(Rejected, detail))); err == nil {
-		sleep(p.session.Context(), dismissalWait)
-	}
-}

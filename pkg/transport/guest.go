@@ -1,3 +1,5 @@
+//go:build !js
+
 package transport
 
 import (
@@ -43,6 +45,14 @@ type guest struct {
 
 func newGuest(p *peer) *guest {
 	return &guest{peer: p, admitted: make(chan *rejection, 1), faults: newLimiter(1, maxFaults)}
+}
+
+// refuse answers a hello with a goodbye. The peer has not been started.
+func (p *peer) refuse(detail string) {
+	_ = p.control.SetWriteDeadline(time.Now().Add(dismissalWait))
+	if _, err := p.control.Write(framed(encodeGoodbye(Rejected, detail))); err == nil {
+		sleep(p.session.Context(), dismissalWait)
+	}
 }
 
 // expel cuts the guest off without making the room wait.
@@ -109,7 +119,7 @@ func (r *room[S, I]) review(now time.Duration) {
 		case now-g.streamedAt > stalledAfter:
 			g.expel(Stalled, fmt.Sprintf("no message was read for %v", stalledAfter))
 		case float64(used.packetsIn)/seconds > float64(mostPackets):
-			g.expel(Violation, fmt.Sprintf("more than %d QUIC packets a second", mostPackets))
+			g.expel(Violation, fmt.Sprintf("more than %d packets a second", mostPackets))
 		}
 		if used.throttled > 0 && now >= g.quietBefore {
 			g.quietBefore = now + time.Minute

@@ -1,3 +1,5 @@
+//go:build !js
+
 package transport
 
 import (
@@ -18,6 +20,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/hindsight/hindsight/pkg/transport/internal/session"
 )
 
 const (
@@ -138,7 +142,8 @@ func (c *ClientConfig) tls(host string) (*tls.Config, error) {
 		config.InsecureSkipVerify = true
 		config.VerifyConnection = func(state tls.ConnectionState) error {
 			if got := fingerprint(state.PeerCertificates[0].Raw); got != pin {
-				return fmt.Errorf("the server's fingerprint is %s, not the pinned %s; if the server was set up afresh, use the one it prints", got, pin)
+				err := fmt.Errorf("the server's fingerprint is %s, not the pinned %s; if the server was set up afresh, use the one it prints", got, pin)
+				return &session.HandshakeError{Err: err, Final: true}
 			}
 			return nil
 		}

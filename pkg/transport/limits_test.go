@@ -1,3 +1,5 @@
+//go:build !js
+
 package transport
 
 import (
@@ -223,7 +225,7 @@ func TestAFloodOfPacketsThatCarryNothingIsCutOff(t *testing.T) {
 			_, _ = p.link.control.Write([]byte{0})
 		}
 		l.play(frameTime)
-		l.wantEnd(p.err, Violation, "QUIC packets a second")
+		l.wantEnd(p.err, Violation, "packets a second")
 	})
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/hindsight/hindsight/pkg/netcode"
 	"github.com/hindsight/hindsight/pkg/transport/internal/session"
+	"github.com/hindsight/hindsight/pkg/transport/internal/websession"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
 
@@ -31,6 +32,9 @@ func dialLink[S, I any](ctx context.Context, game netcode.Game[S, I], config Cli
 	config.Play.Protocol = cmp.Or(config.Play.Protocol, wire.LatestVersion)
 	if _, err := netcode.NewClient(0, game, config.Play); err != nil {
 		return nil, &ConfigError{err}
+	}
+	if t := config.Transport; t != "" && t != websession.WebTransport && t != websession.WebSocket {
+		return nil, &ConfigError{fmt.Errorf("there is no transport %q; choose webtransport or websocket", t)}
 	}
 	s, err := connect(ctx, &config, config.Play.Protocol)
 	if err != nil {

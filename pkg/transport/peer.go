@@ -1,10 +1,12 @@
 package transport
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/hindsight/hindsight/pkg/transport/internal/session"
 )
@@ -58,3 +60,13 @@ func (p *peer) ended() *DisconnectError {
 
 // dropped counts the datagrams that were not sent or not read, for want of room or time.
 func (p *peer) dropped() int { return int(p.in.dropped.Load() + p.out.dropped.Load()) }
+
+// sleep reports whether the time passed before the context ended.
+func sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}

@@ -21,8 +21,7 @@ const (
 	// Of those, maxLarge may be read past their first smallMessage bytes.
 	smallMessage, maxLarge = 1 << 10, 3
 
-	queuedDatagrams = 64  // the oldest is dropped for a new one
-	queuedMessages  = 256 // the stream is not read until there is room
+	queuedDatagrams = 64 // the oldest is dropped for a new one
 )
 
 // arrival is a packet and when it came.
@@ -89,12 +88,11 @@ func (r *receiver) drain(receive func(packet arrival, datagram bool)) {
 
 func (r *receiver) readDatagrams() {
 	for {
-		data, err := r.session.ReceiveDatagram()
+		data, arrived, err := r.session.ReceiveDatagram()
 		if err != nil {
 			return
 		}
-		now := time.Now()
-		if keep, err := r.throttle.datagram(now); err != nil {
+		if keep, err := r.throttle.datagram(arrived); err != nil {
 			closeSession(r.session, Violation, err.Error())
 			return
 		} else if !keep {
@@ -107,7 +105,7 @@ func (r *receiver) readDatagrams() {
 			default:
 			}
 		}
-		r.datagrams <- arrival{now, data}
+		r.datagrams <- arrival{arrived, data}
 	}
 }
 

@@ -1,3 +1,5 @@
+//go:build !js
+
 package transport
 
 import (
@@ -6,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"net/http"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -46,6 +49,9 @@ type ServerConfig struct {
 	// Rooms call it concurrently. A config that contradicts itself ends the room, as a panic would.
 	Configure func(room string, match *netcode.ServerConfig)
 
+	// Web lets browsers in; see [Server.WebHandler].
+	Web *WebConfig
+
 	Log      *zap.Logger // must not block: see package eventlog
 	Observer Observer
 }
@@ -57,6 +63,7 @@ type Server[S, I any] struct {
 	limits      Limits
 	log         *zap.Logger
 	listener    session.Listener
+	web         http.Handler
 	fingerprint string
 	gate        *gate
 	workers     sync.WaitGroup
@@ -111,13 +118,14 @@ func Listen[S, I any](newGame func(room string) netcode.Game[S, I], config Serve
 		totals: newStats(), rejectionLogs: map[Rejection]*rejectionLog{}, panicLog: newLimiter(1, 10), emptied: make(chan struct{}, 1),
 	}
 	s.gate = newGate(limits, s.rejected)
-	socket, err := config.socket()
-	if err != nil {
-		return nil, err
+	native := quicsession.ListenConfig{
+		Certificate: cert, ResetKey: resetKey, Gate: s.gate, HandshakeTimeout: limits.HandshakeTimeout, Streams: limits.Streams,
 	}
-	s.listener, err = quicsession.Listen(quicsession.ListenConfig{
-		Socket: socket, Certificate: cert, ResetKey: resetKey, Gate: s.gate, HandshakeTimeout: limits.HandshakeTimeout, Streams: limits.Streams,
-	})
+	if config.Web != nil {
+		err = s.listenWithWeb(native)
+	} else if native.Socket, err = config.socket(); err == nil {
+		s.listener, err = quicsession.Listen(native)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -247,14 +255,4 @@ func (s *Server[S, I]) open(ctx context.Context, name string) *room[S, I] {
 		s.workers.Go(func() { r.run(ctx) })
 	}
 	return r
-}
-
-// sleep reports whether the time passed before the context ended.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }

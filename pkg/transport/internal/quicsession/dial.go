@@ -23,11 +23,21 @@ type DialConfig struct {
 	TLS      *tls.Config
 	Protocol int // the latest version to offer
 	Streams  int // one-way streams that the server may have open
+
+	http3 bool
 }
 
 // Dial tries the addresses side by side, since the server may listen on one family only. The session
 // must be closed even if it has ended by itself.
 func Dial(ctx context.Context, config DialConfig) (session.Session, error) {
+	c, err := config.first(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+func (config *DialConfig) first(ctx context.Context) (*connection, error) {
 	const mostAddrs = 4
 	count := min(len(config.Addrs), mostAddrs)
 	if config.Socket != nil {
@@ -88,6 +98,10 @@ func (config *DialConfig) handshake(ctx context.Context, transport *quic.Transpo
 	trust, c := config.TLS.Clone(), settings(config.Streams)
 	trust.NextProtos, c.HandshakeIdleTimeout = offer(config.Protocol), 5*time.Second
 	limitUnread(c, 128<<10, 256<<10)
+	if config.http3 {
+		trust.NextProtos = []string{alpnHTTP3}
+		allowHTTP3(c)
+	}
 	conn, err := transport.Dial(ctx, net.UDPAddrFromAddrPort(addr), trust, c)
 	refused, isRefused := errors.AsType[*quic.TransportError](err)
 	switch {

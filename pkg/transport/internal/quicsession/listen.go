@@ -21,13 +21,15 @@ type ListenConfig struct {
 	ResetKey         [32]byte
 	Gate             session.Gate
 	HandshakeTimeout time.Duration
-	Streams          int // one-way streams that a client may have open
+	Streams          int    // one-way streams that a client may have open
+	HTTP3            *HTTP3 // nil takes native clients only
 }
 
 type listener struct {
 	socket    net.PacketConn
 	transport *quic.Transport
 	accepted  *quic.Listener
+	http3     *HTTP3
 }
 
 // Listen takes sessions of every version of the protocol.
@@ -44,11 +46,16 @@ func Listen(config ListenConfig) (session.Listener, error) {
 	c := settings(config.Streams)
 	c.HandshakeIdleTimeout = config.HandshakeTimeout / 2 // QUIC gives a whole handshake twice its idle time
 	limitUnread(c, 32<<10, 64<<10)
-	accepted, err := transport.Listen(&tls.Config{Certificates: []tls.Certificate{config.Certificate}, NextProtos: offer(len(alpns))}, c)
+	identity := &tls.Config{Certificates: []tls.Certificate{config.Certificate}, NextProtos: offer(len(alpns))}
+	if config.HTTP3 != nil {
+		allowHTTP3(c)
+		identity.GetConfigForClient = config.HTTP3.identity
+	}
+	accepted, err := transport.Listen(identity, c)
 	if err != nil {
 		return nil, errors.Join(err, config.Socket.Close())
 	}
-	return &listener{config.Socket, transport, accepted}, nil
+	return &listener{config.Socket, transport, accepted, config.HTTP3}, nil
 }
 
 // withPlainCause gives the listener's closing the cause that a [session.Gate] knows it by.
@@ -66,6 +73,9 @@ func withPlainCause(ctx context.Context) context.Context {
 
 func (l *listener) Accept(ctx context.Context) (session.Session, error) {
 	conn, err := l.accepted.Accept(ctx)
+	for ; err == nil && conn.ConnectionState().TLS.NegotiatedProtocol == alpnHTTP3; conn, err = l.accepted.Accept(ctx) {
+		go l.http3.Serve(conn)
+	}
 	if err != nil {
 		return nil, err
 	}

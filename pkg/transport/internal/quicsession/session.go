@@ -1,4 +1,4 @@
-// Package quicsession carries sessions over QUIC. All that is particular to quic-go is here.
+// Package quicsession carries sessions over QUIC.
 package quicsession
 
 import (
@@ -14,11 +14,7 @@ import (
 	"github.com/hindsight/hindsight/pkg/transport/internal/session"
 )
 
-const (
-	packetSize = 1200
-	// leastHeader is the least that QUIC adds to a packet: flags, a number and the seal.
-	leastHeader = 18
-)
+const packetSize = 1200
 
 // alpns has the name of each version of the protocol, from 1.
 var alpns = []string{"hindsight", "hindsight/2"}
@@ -48,18 +44,16 @@ func limitUnread(c *quic.Config, inStream, inAll uint64) {
 }
 
 type connection struct {
+	*Gauge
 	conn     *quic.Conn
 	protocol int
 	acks     ackCarrier
 	release  func() // frees what carries a client's connection
-
-	seen    quic.ConnectionStats
-	answers int
 }
 
 func newConnection(conn *quic.Conn, release func()) *connection {
 	return &connection{
-		conn: conn, release: release, acks: ackCarrier{epoch: time.Now()},
+		Gauge: NewGauge(conn), conn: conn, release: release, acks: ackCarrier{epoch: time.Now()},
 		protocol: slices.Index(alpns, conn.ConnectionState().TLS.NegotiatedProtocol) + 1,
 	}
 }
@@ -69,46 +63,28 @@ func (c *connection) Protocol() int            { return c.protocol }
 func (c *connection) RemoteAddr() net.Addr     { return c.conn.RemoteAddr() }
 func (c *connection) Context() context.Context { return c.conn.Context() }
 
-func (c *connection) Path() session.Path {
-	now, before := c.conn.ConnectionStats(), c.seen
-	c.seen = now
-	// quic-go does not count acknowledgements, but each one moves its estimates of the round trip. Only
-	// on a path with no jitter at all do they come to rest, and there any packet must do for one.
-	const atRest = 20 * time.Microsecond
-	moved := now.LatestRTT != before.LatestRTT || now.SmoothedRTT != before.SmoothedRTT || now.MeanDeviation != before.MeanDeviation
-	// A rebinding resets the estimates to a made-up 100 ms, with no deviation.
-	madeUp := now.MeanDeviation == 0 && now.LatestRTT != before.LatestRTT
-	if moved && !madeUp || !moved && now.MeanDeviation < atRest && now.PacketsReceived != before.PacketsReceived {
-		c.answers++
-	}
-	return session.Path{
-		Answers: c.answers, RTT: now.LatestRTT, SmoothedRTT: now.SmoothedRTT, Window: int(now.CongestionWindow),
-		Sent:     session.Traffic{Packets: int(now.PacketsSent), Bytes: int(now.BytesSent)},
-		Received: session.Traffic{Packets: int(now.PacketsReceived), Bytes: int(now.BytesReceived)},
-		Lost:     session.Traffic{Packets: int(now.PacketsLost), Bytes: int(now.BytesLost)},
-		// Headers are most of the bare acknowledgements, which go out even when the window is full.
-		Payload: int(now.BytesSent - leastHeader*now.PacketsSent),
-	}
-}
-
 func (c *connection) SendDatagram(data []byte) error { return c.conn.SendDatagram(data) }
 func (c *connection) Flush(more <-chan struct{})     { c.acks.offer(c.conn, more) }
 func (c *connection) Interrupt()                     { c.acks.withdraw() }
 
-func (c *connection) ReceiveDatagram() ([]byte, error) {
+func (c *connection) ReceiveDatagram() ([]byte, time.Time, error) {
 	data, err := c.conn.ReceiveDatagram(context.Background())
 	if err != nil {
 		// A datagram that came with the close can lose the race to wake this goroutine.
 		data, err = c.conn.ReceiveDatagram(context.Background())
 	}
 	c.acks.received()
-	return data, err
+	return data, time.Now(), err
 }
 
 func (c *connection) OpenControl() (session.Stream, error) { return c.conn.OpenStream() }
 
 func (c *connection) AcceptControl(ctx context.Context) (session.Stream, error) {
-	return c.conn.AcceptStream(ctx)
+	stream, err := c.conn.AcceptStream(ctx)
+	if err == nil {
+		stream.ReleaseStreamCredit()
+	}
+	return stream, err
 }
 
 func (c *connection) OpenStream(urgent bool) (io.WriteCloser, error) {
@@ -121,6 +97,9 @@ func (c *connection) OpenStream(urgent bool) (io.WriteCloser, error) {
 
 func (c *connection) AcceptStream() (session.ReceiveStream, error) {
 	stream, err := c.conn.AcceptUniStream(context.Background())
+	if err == nil {
+		stream.ReleaseStreamCredit() // a port that is shared with WebTransport does not do so by itself
+	}
 	return receiveStream{stream}, err
 }
 

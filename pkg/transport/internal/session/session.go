@@ -33,7 +33,7 @@ type Session interface {
 	// an element, nor past a call of Interrupt.
 	Flush(more <-chan struct{})
 	Interrupt()
-	ReceiveDatagram() ([]byte, error)
+	ReceiveDatagram() (data []byte, arrived time.Time, err error)
 
 	// The client opens the control stream, and the server accepts it.
 	OpenControl() (Stream, error)
