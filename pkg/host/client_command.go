@@ -30,7 +30,7 @@ func (p Program[S, I]) Client() Command {
 }
 
 type clientCommand[S, I any] struct {
-	Server      string `default:"localhost:4433" placeholder:"HOST:PORT" help:"Where to connect (${default})."`
+	Server      string `default:"localhost:4433" placeholder:"HOST:PORT" help:"Where to connect (${default}); the URL of a server's --web connects by WebSocket."`
 	Fingerprint string `placeholder:"HEX" help:"Pin the server's certificate by the fingerprint that it printed."`
 	CA          string `placeholder:"FILE" help:"Trust the PEM certificates in this file instead of the system's roots."`
 	Insecure    bool   `help:"Accept any certificate."`

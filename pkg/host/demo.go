@@ -1,11 +1,14 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"math/rand/v2"
+	"net"
 	"os"
 	"strings"
 	"time"
@@ -26,15 +29,19 @@ const (
 )
 
 // Demo returns the command that runs the server and bots in one process, over an impaired link on loopback,
-// and prints the report of their shots. With [Program.Play] it has --play, which adds a person.
+// and prints the report of their shots. With [Program.Page] or [Program.Play] it has --play, which adds a
+// person: in a browser if there is a page.
 func (p Program[S, I]) Demo() Command {
 	c := &demoCommand[S, I]{ForServer: p.ServerFlags, ForClients: p.ClientFlags, program: p}
-	if p.Play != nil {
+	fault := p.checkPlayers()
+	if p.Page != nil {
+		c.Plugins, fault = kong.Plugins{&c.person, &c.web}, p.check()
+	} else if p.Play != nil {
 		c.Plugins = kong.Plugins{&c.person}
 	}
 	return Command{
 		Name: "demo", Help: "Run a server and bots over an impaired link, and compare three ways of judging their shots.",
-		target: c, vars: defaultsOf(p.Config), fault: p.checkPlayers(),
+		target: c, vars: defaultsOf(p.Config), fault: fault,
 	}
 }
 
@@ -48,6 +55,7 @@ type demoCommand[S, I any] struct {
 	Match      matchFlags                    `embed:"" group:"Game"`
 
 	program Program[S, I]
+	web     webFlags
 	person  struct {
 		Play bool `help:"Join the bots yourself."`
 	}
@@ -57,6 +65,9 @@ func (c *demoCommand[S, I]) Run(ctx context.Context) error {
 	d, err := c.configure(ctx)
 	if err != nil {
 		return Usage(err)
+	}
+	if d.site, err = c.program.site(ctx, &c.web); err != nil {
+		return err
 	}
 	// The table is made from the server's log, as `hindsight report` would make it.
 	records, sink := io.Pipe()
@@ -106,6 +117,15 @@ func (c *demoCommand[S, I]) configure(ctx context.Context) (d *demo[S, I], err e
 	if err := apply(ctx, c.ForServer, &d.server); err != nil {
 		return nil, err
 	}
+	if d.withPerson && c.program.Page != nil {
+		c.web.Web = cmp.Or(c.web.Web, "127.0.0.1:0")
+	} else if c.web.Web != "" {
+		return nil, errors.New("--web needs --play")
+	}
+	if err := c.web.apply(&d.server, ""); err != nil {
+		return nil, err
+	}
+	d.web = c.web.Web
 	return d, apply(ctx, c.ForClients, &d.session.Config)
 }
 
@@ -116,14 +136,38 @@ type demo[S, I any] struct {
 	link       netsim.Profile
 	session    Session
 	withPerson bool
+	web        string // where the person plays, if in a browser
+	site       fs.FS
 }
 
 func (d *demo[S, I]) run(ctx context.Context) (err error) {
+	socket, err := net.ListenPacket("udp", "127.0.0.1:0")
+	if err != nil {
+		return err
+	}
+	defer socket.Close()
 	// Whatever the game's defaults, a demo is private and leaves nothing behind.
-	d.server.Listen, d.server.Conn, d.server.StateDir, d.server.Drain = "127.0.0.1:0", nil, "", 0
+	d.server.Conn, d.server.StateDir, d.server.Drain = socket, "", 0
+	relay, err := netsim.ListenRelay("127.0.0.1:0", socket.LocalAddr().String(), d.link, rand.Uint64())
+	if err != nil {
+		return err
+	}
+	defer relay.Close()
+	var browsers *webPort
+	if d.web != "" {
+		if browsers, err = openWeb(d.web, d.site, &d.server); err != nil {
+			return err
+		}
+		defer browsers.Close()
+		d.server.Web.Advertise = relay.Addr().String()
+		browsers.routes.Handle(webRoutes+"link", linkSwitch(d.link, relay.SetProfile))
+	}
 	server, err := transport.Listen(d.program.Game, d.server)
 	if err != nil {
 		return err
+	}
+	if browsers != nil {
+		defer browsers.serve(server.WebHandler())()
 	}
 	serving, stopServer := context.WithCancel(context.WithoutCancel(ctx))
 	served := make(chan error, 1)
@@ -132,11 +176,6 @@ func (d *demo[S, I]) run(ctx context.Context) (err error) {
 		stopServer()
 		err = errors.Join(err, <-served)
 	}()
-	relay, err := netsim.ListenRelay("127.0.0.1:0", server.Addr().String(), d.link, rand.Uint64())
-	if err != nil {
-		return err
-	}
-	defer relay.Close()
 	d.session.Config.Server, d.session.Config.Fingerprint = relay.Addr().String(), server.Fingerprint()
 	d.session.Link, d.session.SetLink = d.link.Name, relay.SetProfile
 
@@ -149,6 +188,11 @@ func (d *demo[S, I]) run(ctx context.Context) (err error) {
 		cast = append(cast, "you")
 	}
 	fmt.Printf("A %d Hz server, over QUIC on loopback.\nPlayers: %s\nLink %v\n", d.server.Match.TickRate, strings.Join(cast, ", "), d.link)
+	if browsers != nil {
+		fmt.Printf("\nPlay at %s\n\nThe link impairs WebTransport; a browser that falls back to WebSocket goes round it.\n", browsers.link)
+		fmt.Print("Ctrl+C ends the match and shows the results.\n")
+		return together(ctx, append(bots, d.awaitEnd))
+	}
 	if d.withPerson {
 		// No progress is shown, since the game may be drawing on the terminal.
 		fmt.Print("Ctrl+C ends the match and shows the results.\n\n")
@@ -157,6 +201,19 @@ func (d *demo[S, I]) run(ctx context.Context) (err error) {
 	fmt.Printf("Playing for %v.\n\n", d.session.Duration)
 	defer newProgress(server.Stats, relay).stop()
 	return together(ctx, bots)
+}
+
+// awaitEnd stands for a person in a browser, who comes and goes as they like.
+func (d *demo[S, I]) awaitEnd(ctx context.Context) error {
+	var timeUp <-chan time.Time
+	if d.session.Duration > 0 {
+		timeUp = time.After(d.session.Duration)
+	}
+	select {
+	case <-timeUp:
+	case <-ctx.Done():
+	}
+	return nil
 }
 
 // playAgainst keeps the person on the main goroutine, which graphics libraries ask for.

@@ -136,7 +136,7 @@ func (b *lockedBuffer) String() string {
 func serve(t *testing.T, server Server[point, bool]) (session Session, stop func()) {
 	listening, ended := make(chan struct{}), make(chan error, 1)
 	server.Game, server.Config.Listen = newGame, "127.0.0.1:0"
-	server.Listening = func(addr net.Addr, fingerprint string) string {
+	server.Listening = func(addr net.Addr, fingerprint, _ string) string {
 		session.Config = transport.ClientConfig{Server: addr.String(), Fingerprint: fingerprint}
 		close(listening)
 		return ""

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"path/filepath"
 	"slices"
 
@@ -27,6 +28,11 @@ type Program[S, I any] struct {
 	Play func(ctx context.Context, client *Client[S, I]) error
 	// ManualPresent is for a Play whose display shows frames late; see [netcode.ClientConfig].
 	ManualPresent bool
+
+	// Page is the game's own static files, with index.html at the top, and Wasm the import path of the main
+	// package that is its client in a browser. --web serves them, and demo --play prints a link to them.
+	Page fs.FS
+	Wasm string
 
 	// Config has the game's own defaults, such as its tick rate, and hooks, such as Admit. Flags go over it.
 	// With --token-key, Admit is asked only about those whose token is good.
@@ -55,7 +61,7 @@ type Flags[Config any] interface {
 }
 
 // Main runs the program and exits; see [Main]. Its commands are serve; bots, if it has any; play, if it has
-// Play; demo, if it has either; and any that are given.
+// Play; demo, if it has either or a Page; and any that are given.
 func (p Program[S, I]) Main(more ...Command) {
 	commands := []Command{p.Serve()}
 	botsOnly, personOnly := p, p
@@ -66,7 +72,7 @@ func (p Program[S, I]) Main(more ...Command) {
 	if p.Play != nil {
 		commands = append(commands, personOnly.Client())
 	}
-	if len(commands) > 1 {
+	if len(commands) > 1 || p.Page != nil {
 		commands = append(commands, p.Demo())
 	}
 	Main(p.Name, "", append(commands, more...)...)

@@ -24,6 +24,7 @@ type serveCommand[S, I any] struct {
 	Access    accessFlags                   `embed:""`
 	Own       Flags[transport.ServerConfig] `embed:"" group:"Game"`
 	Match     matchFlags                    `embed:"" group:"Game"`
+	Web       webFlags                      `embed:"" group:"Browsers"`
 	Operation operationFlags                `embed:"" group:"Operation"`
 	Limits    limitFlags                    `embed:"" group:"Limits"`
 
@@ -38,6 +39,10 @@ func (c *serveCommand[S, I]) Run(ctx context.Context) error {
 	if err := apply(ctx, c.Own, &config); err != nil {
 		return err
 	}
+	site, err := c.program.site(ctx, &c.Web)
+	if err != nil {
+		return err
+	}
 	log, finish, err := OpenLog(c.Operation.Log)
 	if err != nil {
 		return err
@@ -47,14 +52,17 @@ func (c *serveCommand[S, I]) Run(ctx context.Context) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	return Server[S, I]{
-		Game: c.program.Game, Config: config, Log: log, Tokens: c.Access.tokens,
+		Game: c.program.Game, Config: config, Log: log, Tokens: c.Access.tokens, Web: c.Web.Web, Site: site,
 		HTTP: c.Operation.HTTP, Pprof: c.Operation.Pprof, Metrics: c.program.Metrics, AgonesIdle: c.Operation.AgonesIdle,
-		Listening: func(addr net.Addr, fingerprint string) string {
+		Listening: func(addr net.Addr, fingerprint, link string) string {
 			if c.Operation.Duration > 0 {
 				time.AfterFunc(c.Operation.Duration, stop)
 			}
 			join := c.Access.joinCommand(c.program.joinWith(c.Access.Advertise != ""), addr, fingerprint)
 			fmt.Fprintf(os.Stderr, "Join this server with:\n  %s\n", join)
+			if site != nil {
+				fmt.Fprintf(os.Stderr, "or in a browser:\n  %s\n", link)
+			}
 			return join
 		},
 	}.Run(ctx)
@@ -65,6 +73,9 @@ func (c *serveCommand[S, I]) configure(config *transport.ServerConfig) error {
 		if err := flags.Apply(config); err != nil {
 			return err
 		}
+	}
+	if err := c.Web.apply(config, c.Access.Advertise); err != nil {
+		return err
 	}
 	if config.StateDir == "" {
 		folder, err := os.UserConfigDir()

@@ -31,9 +31,9 @@ func defaultsOf(config transport.ServerConfig) kong.Vars {
 // accessFlags say where the server is, how it proves itself and who may join.
 type accessFlags struct {
 	Listen    string `default:"${listen}" placeholder:"ADDR" help:"UDP address to listen on (${default}); port 0 picks a free one."`
-	Advertise string `placeholder:"HOST[:PORT]" help:"The address that clients reach this server at, for the join command it prints."`
+	Advertise string `placeholder:"HOST[:PORT]" help:"The address that clients reach this server at, for the join command it prints and for WebTransport."`
 	State     string `placeholder:"DIR" help:"Where the self-signed certificate and the stateless reset key are kept (in the user's config folder)."`
-	Cert      string `placeholder:"FILE" help:"A PEM certificate to use instead of the self-signed one."`
+	Cert      string `placeholder:"FILE" help:"A PEM certificate to use instead of the self-signed one. --web then serves HTTPS."`
 	Key       string `placeholder:"FILE" help:"That certificate's PEM key."`
 
 	// A pointer, so that an empty value is an error and not an open server.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"net"
 	"time"
 
@@ -34,10 +35,15 @@ type Server[S, I any] struct {
 	Pprof   bool   // serves /debug/pprof/ there too
 	Metrics []prometheus.Collector
 
+	// Web is a TCP address for browsers, which get the Site's files, if any, and their sessions; see
+	// docs/browsers.md. With Config.CertFile it serves HTTPS.
+	Web  string
+	Site fs.FS
+
 	// AgonesIdle is how long a server in an Agones fleet may be allocated and empty before it stops: 2 minutes.
 	AgonesIdle time.Duration
-	// Listening is called once players can join. It returns how they do that, for the log.
-	Listening func(addr net.Addr, fingerprint string) (join string)
+	// Listening is called once players can join. The link is Web's URL, if any. It returns how they do that, for the log.
+	Listening func(addr net.Addr, fingerprint, link string) (join string)
 
 	_ [0]func() // so that fields can be added: no unkeyed literals
 }
@@ -61,10 +67,17 @@ func (s Server[S, I]) Run(ctx context.Context) error {
 	}
 	var probes net.Listener
 	if s.HTTP != "" {
-		if probes, err = listenHTTP(s.HTTP); err != nil {
+		if probes, err = listenTCP("--http", s.HTTP); err != nil {
 			return err
 		}
 		defer probes.Close()
+	}
+	var browsers *webPort
+	if s.Web != "" {
+		if browsers, err = openWeb(s.Web, s.Site, &s.Config); err != nil {
+			return err
+		}
+		defer browsers.Close()
 	}
 	s.Config.Log, s.Config.Observer, s.Config.Admit = s.Log.Logger, monitor.Observer, inTurn(s.Tokens, s.Config.Admit)
 	if server, err = transport.Listen(s.Game, s.Config); err != nil {
@@ -74,8 +87,13 @@ func (s Server[S, I]) Run(ctx context.Context) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	fields := []zap.Field{zap.Stringer("addr", server.Addr()), zap.String("fingerprint", server.Fingerprint())}
+	var link string
+	if browsers != nil {
+		defer browsers.serve(server.WebHandler())()
+		link, fields = browsers.link, append(fields, zap.String("web", browsers.link))
+	}
 	if s.Listening != nil {
-		fields = append(fields, zap.String("join", s.Listening(server.Addr(), server.Fingerprint())))
+		fields = append(fields, zap.String("join", s.Listening(server.Addr(), server.Fingerprint(), link)))
 	}
 	fields = append(fields, zap.Bool("tokens", s.Tokens != nil))
 	if probes != nil {
@@ -112,13 +130,13 @@ func inTurn(first, second admission) admission {
 	}
 }
 
-// listenHTTP tells a mistyped address from a busy one.
-func listenHTTP(address string) (net.Listener, error) {
+// listenTCP tells a mistyped address from a busy one.
+func listenTCP(flag, address string) (net.Listener, error) {
 	listener, err := net.Listen("tcp", address)
 	if err == nil {
 		return listener, nil
 	}
-	err = fmt.Errorf("--http: %w", err)
+	err = fmt.Errorf("%s: %w", flag, err)
 	if errors.As(err, new(*net.AddrError)) || errors.As(err, new(*net.DNSError)) {
 		return nil, Usage(err)
 	}
