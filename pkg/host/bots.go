@@ -10,9 +10,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/hindsight/hindsight/pkg/bind"
 	"github.com/hindsight/hindsight/pkg/netcode"
 	"github.com/hindsight/hindsight/pkg/transport"
-	"github.com/hindsight/hindsight/pkg/wire"
 )
 
 const (
@@ -36,15 +36,8 @@ type Bot[S, I any] struct {
 	_ [0]func() // so that fields can be added: no unkeyed literals
 }
 
-// Turn is what a bot did with a frame.
-type Turn[I any] struct {
-	Input I // for the next frame
-	// For the log: the number that Shoot returned, or 0 if nothing was fired, and what the shot was meant for.
-	Shot   uint32
-	Target wire.ID
-
-	_ [0]func() // so that fields can be added: no unkeyed literals
-}
+// Turn is what a bot did with a frame. A bot that also plays in a browser names it [bind.Turn].
+type Turn[I any] = bind.Turn[I]
 
 // Squad is some bots of one kind, each on a socket of its own.
 type Squad[S, I any] struct {

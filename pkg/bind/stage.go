@@ -1,0 +1,70 @@
+package bind
+
+import (
+	"unsafe"
+
+	"github.com/hindsight/hindsight/pkg/lagcomp"
+	"github.com/hindsight/hindsight/pkg/netcode"
+)
+
+// stage turns what a client draws into records. They point into what they were made from, and last until reset.
+type stage[S any] struct {
+	hitboxes func(*S, []lagcomp.Shape) []lagcomp.Shape // nil while they are not wanted
+
+	entities []entity
+	shapes   []shape
+	verdicts []verdict
+	hits     []hit
+	scratch  []lagcomp.Shape
+}
+
+func (s *stage[S]) reset() {
+	s.entities, s.shapes, s.verdicts, s.hits = s.entities[:0], s.shapes[:0], s.verdicts[:0], s.hits[:0]
+}
+
+// scene has the entities with their hitboxes. The player's own is the one with self's id.
+func (s *stage[S]) scene(drawn []netcode.Drawn[S], self *netcode.Drawn[S]) scene {
+	out := scene{Self: -1, Entities: s.list(drawn)}
+	for i := range drawn {
+		if self != nil && drawn[i].ID == self.ID {
+			out.Self = int32(i)
+		}
+		if s.hitboxes != nil {
+			s.scratch = s.hitboxes(&drawn[i].State, s.scratch[:0])
+			out.Entities[i].Hitboxes = s.outline(s.scratch)
+		}
+	}
+	return out
+}
+
+func (s *stage[S]) list(drawn []netcode.Drawn[S]) []entity {
+	from := len(s.entities)
+	for i := range drawn {
+		e := &drawn[i]
+		s.entities = append(s.entities, entity{
+			ID: e.ID, Owner: e.Owner, Predicted: e.Predicted, Coasting: e.Coasting, Since: e.Since,
+			Position: e.Position, State: unsafe.Pointer(&e.State),
+		})
+	}
+	return s.entities[from:]
+}
+
+func (s *stage[S]) outline(shapes []lagcomp.Shape) []shape {
+	from := len(s.shapes)
+	for i := range shapes {
+		s.shapes = append(s.shapes, shapeOf(&shapes[i]))
+	}
+	return s.shapes[from:]
+}
+
+func (s *stage[S]) answers(verdicts []netcode.Verdict) []verdict {
+	from := len(s.verdicts)
+	for _, v := range verdicts {
+		first := len(s.hits)
+		for h := range v.Hits() {
+			s.hits = append(s.hits, hit{h.Target, h.Part, h.Damage})
+		}
+		s.verdicts = append(s.verdicts, verdict{v.Shot, v.Outcome, v.Reason, v.Target, v.Part, v.Damage, s.hits[first:]})
+	}
+	return s.verdicts[from:]
+}
