@@ -9,6 +9,7 @@ import (
 func main() {
 	host.Main("hindsight", "Tools for Hindsight, server-authoritative game netcode.",
 		host.NewCommand("new", "Write a small, whole game as a module of its own.", &newCmd{}),
+		host.Build(),
 		program.Demo(),
 		host.Report(),
 		host.NewCommand("relay", "Forward UDP to a server through an impaired link, for hosts without netem.", &relayCmd{}),

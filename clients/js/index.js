@@ -1,0 +1,2 @@
+export { connect, optionsFromURL } from "./connect.js";
+export { HindsightError } from "./error.js";
