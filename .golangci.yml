@@ -24,7 +24,9 @@ linters:
           deny:
             - {pkg: github.com/hindsight/hindsight/internal, desc: "the arena has only what any game has; move it under pkg/"}
         games:
+          list-mode: lax
           files: ["${base-path}/examples/**", "${base-path}/internal/scaffold/mygame/**"]
+          allow: [github.com/hindsight/hindsight/internal/scaffold/mygame]
           deny:
             - {pkg: github.com/hindsight/hindsight/internal, desc: "this must build as a module of its own"}
         testkit:

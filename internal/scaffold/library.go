@@ -81,7 +81,7 @@ func Resolve(ctx context.Context, dir string, progress io.Writer) error {
 		return err
 	}
 	var said bytes.Buffer
-	if err := run(&said, "list", "-deps", "-test", "."); err != nil {
+	if err := run(&said, "list", "-deps", "-test", "./..."); err != nil {
 		first, _, _ := strings.Cut(said.String(), "\n")
 		return fmt.Errorf("%w: %s", err, first)
 	}

@@ -5,7 +5,6 @@
 package scaffold
 
 import (
-	"bytes"
 	"cmp"
 	"embed"
 	"errors"
@@ -22,6 +21,8 @@ import (
 const (
 	// templateName is the template's folder, and the word in its files that stands for the game's name.
 	templateName = "mygame"
+	// templatePath stands for the game's module.
+	templatePath = module + "/internal/scaffold/" + templateName
 	// maxName leaves room for what Kubernetes adds to a fleet's name.
 	maxName   = 40
 	goVersion = "1.26.0"
@@ -55,9 +56,6 @@ func Write(dir string, library Library) ([]string, error) {
 			return nil, fmt.Errorf("%s exists, so nothing was written; name a new folder", path)
 		}
 	}
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return nil, err
-	}
 	for i, name := range names {
 		if err := create(filepath.Join(dir, name), files[name]); err != nil {
 			// Half a game would stand in the way of the next try.
@@ -75,15 +73,21 @@ func render(name string, library Library) (map[string][]byte, error) {
 		"go.mod": fmt.Appendf(nil, "module example.com/%s\n\ngo %s\n\n%s", name, goVersion, library.directives()),
 		"go.sum": library.sums,
 	}
-	entries, err := template.ReadDir(templateName)
-	for _, entry := range entries {
-		text, readErr := fs.ReadFile(template, templateName+"/"+entry.Name())
-		files[entry.Name()], err = bytes.ReplaceAll(text, []byte(templateName), []byte(name)), cmp.Or(err, readErr)
-	}
-	return files, err
+	rename := strings.NewReplacer(templatePath, "example.com/"+name, templateName, name)
+	return files, fs.WalkDir(template, templateName, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		text, err := template.ReadFile(path)
+		files[strings.TrimPrefix(path, templateName+"/")] = []byte(rename.Replace(string(text)))
+		return err
+	})
 }
 
 func create(path string, text []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return err

@@ -25,7 +25,7 @@ func TestAGameTakesItsFoldersNameAndTheLibrarysVersion(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, want := range []string{"game_test.go", "Dockerfile", ".dockerignore", "docker-compose.yml", "fleet.yaml", "README.md"} {
+	for _, want := range []string{"game/game_test.go", "client/main.go", "page/index.html", "Dockerfile", ".dockerignore", "docker-compose.yml", "fleet.yaml", "README.md"} {
 		if !slices.Contains(files, want) {
 			t.Errorf("no %s among %v", want, files)
 		}

@@ -9,6 +9,8 @@ import (
 	"github.com/hindsight/hindsight/pkg/host"
 	"github.com/hindsight/hindsight/pkg/netcode"
 	"github.com/hindsight/hindsight/pkg/transport"
+
+	"github.com/hindsight/hindsight/internal/scaffold/mygame/game"
 )
 
 // settings are the game's own flags. This one is --drones, or HINDSIGHT_DRONES.
@@ -32,11 +34,13 @@ var dronesDowned = prometheus.NewCounter(prometheus.CounterOpts{
 
 func main() {
 	var flags settings
-	host.Program[State, Input]{
-		Name:        "mygame",
-		Game:        func(string) netcode.Game[State, Input] { return newGame(flags.Drones) },
-		Bots:        []host.Bot[State, Input]{{Name: "hunter", New: newHunter}},
+	host.Program[game.State, game.Input]{
+		Name: "mygame",
+		Game: func(string) netcode.Game[game.State, game.Input] {
+			return game.New(game.Settings{Drones: flags.Drones, OnDowned: dronesDowned.Inc})
+		},
+		Bots:        []host.Bot[game.State, game.Input]{{Name: "hunter", New: game.NewHunter}},
 		ServerFlags: &flags,
 		Metrics:     []prometheus.Collector{dronesDowned},
-	}.Main()
+	}.Main(host.Build())
 }

@@ -1,6 +1,8 @@
-package main
+// Package game has the rules, which the server and the browser both run. So it must not import package host.
+package game
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"time"
@@ -18,24 +20,47 @@ const (
 	playerSpeed   = 6
 	droneSpeed    = 5
 	maxScore      = 1_000_000
+	maxAmmo       = 5
+	rechargeTime  = 0.6 // seconds for each round
 )
 
 var pillar = lagcomp.Box("pillar", geom.Vec3{X: 17, Y: 8, Z: -1}, geom.Vec3{X: 21, Y: 12, Z: 1})
 
+// Kind says what an entity is.
+type Kind uint8
+
+// The kinds.
+const (
+	Player Kind = iota
+	Drone
+)
+
+// String gives the names by which the page knows the kinds.
+func (k Kind) String() string { return [...]string{"player", "drone"}[k] }
+
 // State is one entity: a player or a drone.
 type State struct {
-	Pos   geom.Vec3
-	Drone bool
-	Score int
+	Kind Kind
+	Pos  geom.Vec3
+
+	Name     string
+	Score    int
+	Ammo     int
+	Recharge float64 // seconds spent on the next round
 
 	heading geom.Vec3 // a drone's; it is not declared below, so it stays on the server
 }
 
-// fields declares what travels, with its range and precision.
+// fields declares what travels, with its range and precision, and to whom.
 func (s *State) fields(f *wire.Fields) {
 	f.Position("pos", &s.Pos, width, 0.01)
-	f.Bool("drone", &s.Drone)
-	f.Int("score", &s.Score, 0, maxScore)
+	of := wire.Kinds(f, "kind", &s.Kind, Drone)
+
+	player := of(Player)
+	player.Text("name", &s.Name, wire.MaxName)
+	player.Int("score", &s.Score, 0, maxScore)
+	player.Int("ammo", &s.Ammo, 0, maxAmmo).For(wire.Owner)
+	player.Float("recharge", &s.Recharge, 0, rechargeTime, 0.0001).For(wire.Owner)
 }
 
 // Input is what a player does in one tick.
@@ -53,9 +78,15 @@ type (
 	frame  = netcode.Frame[State]
 )
 
-// newGame returns the rules of one match.
-func newGame(drones int) netcode.Game[State, Input] {
-	m := &match{drones: drones, random: rand.New(rand.NewPCG(1, 2))} // a fixed seed, so that tests repeat
+// Settings are what a server may choose. A client does without them.
+type Settings struct {
+	Drones   int
+	OnDowned func() // called for each drone that is shot down; it may be nil
+}
+
+// New returns the rules of one match.
+func New(settings Settings) netcode.Game[State, Input] {
+	m := &match{Settings: settings, random: rand.New(rand.NewPCG(1, 2))} // a fixed seed, so that tests repeat
 	return netcode.Game[State, Input]{
 		// The server and the clients all use these.
 		State:    (*State).fields,
@@ -63,7 +94,7 @@ func newGame(drones int) netcode.Game[State, Input] {
 		Step:     step,
 		Walls:    func(string) []lagcomp.Shape { return []lagcomp.Shape{pillar} },
 		Hitboxes: hitboxes,
-		Weapons:  []netcode.Weapon[State]{{Name: "laser", Cooldown: 300 * time.Millisecond}},
+		Weapons:  []netcode.Weapon[State]{laser},
 
 		// These run on the server only.
 		Start: m.start,
@@ -81,6 +112,11 @@ func step(w *world, e *entity, in Input) {
 	if isFree(next) {
 		e.State.Pos = next
 	}
+	if s := &e.State; s.Kind == Player && s.Ammo < maxAmmo {
+		if s.Recharge += w.Dt(); s.Recharge >= rechargeTime {
+			s.Ammo, s.Recharge = s.Ammo+1, 0
+		}
+	}
 }
 
 // isFree reports whether there is room to stand at a place.
@@ -88,9 +124,17 @@ func isFree(p geom.Vec3) bool {
 	return min(p.X, p.Y, width-p.X, height-p.Y, pillar.Distance(p)) >= radius
 }
 
+// laser spends a round on each shot. The shooter's client does so too, so the count drops as they fire.
+var laser = netcode.Weapon[State]{
+	Name:     "laser",
+	Cooldown: 200 * time.Millisecond,
+	Ready:    func(s *State) bool { return s.Ammo > 0 },
+	Fire:     func(s *State) { s.Ammo = max(s.Ammo-1, 0) },
+}
+
 // hitboxes gives drones a shape to hit. Shots pass through players.
 func hitboxes(s *State, shapes []lagcomp.Shape) []lagcomp.Shape {
-	if s.Drone {
+	if s.Kind == Drone {
 		shapes = append(shapes, lagcomp.Sphere("hull", s.Pos, radius))
 	}
 	return shapes
@@ -98,24 +142,24 @@ func hitboxes(s *State, shapes []lagcomp.Shape) []lagcomp.Shape {
 
 // match is what the server knows of one room beside its entities.
 type match struct {
-	drones int
+	Settings
 	random *rand.Rand
 }
 
 func (m *match) start(w *world) {
-	for range m.drones {
-		w.Spawn(State{Pos: m.freePlace(), Drone: true, heading: anyDirection(m.random)})
+	for range m.Drones {
+		w.Spawn(State{Kind: Drone, Pos: m.freePlace(), heading: anyDirection(m.random)})
 	}
 }
 
-func (m *match) join(*world, netcode.Player) State {
-	return State{Pos: m.freePlace()}
+func (m *match) join(_ *world, p netcode.Player) State {
+	return State{Kind: Player, Pos: m.freePlace(), Name: cmp.Or(p.Name, p.Tag), Ammo: maxAmmo}
 }
 
 // flyDrones runs once a tick. A drone flies straight until something is in its way.
 func (m *match) flyDrones(w *world) {
 	for e := range w.All() {
-		if !e.State.Drone {
+		if e.State.Kind != Drone {
 			continue
 		}
 		next := e.State.Pos.Add(e.State.heading.Scale(droneSpeed * w.Dt()))
@@ -135,7 +179,9 @@ func (m *match) shot(w *world, shot *netcode.Shot[State]) {
 	shot.Shooter.State.Score = min(shot.Shooter.State.Score+1, maxScore)
 	shot.Target.State.Pos = m.freePlace()
 	w.Teleport(shot.Target) // so that nobody draws it sliding across the field
-	dronesDowned.Inc()
+	if m.OnDowned != nil {
+		m.OnDowned()
+	}
 }
 
 func (m *match) freePlace() geom.Vec3 {

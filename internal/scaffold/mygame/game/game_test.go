@@ -1,4 +1,4 @@
-package main
+package game
 
 import (
 	"testing"
@@ -16,7 +16,7 @@ func startMatch(t *testing.T, link string, players int) (*netsim.Match[State, In
 	if err != nil {
 		t.Fatal(err)
 	}
-	m, err := netsim.NewMatch(newGame(6), netcode.ServerConfig{}, 1)
+	m, err := netsim.NewMatch(New(Settings{Drones: 6}), netcode.ServerConfig{}, 1)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -32,7 +32,7 @@ func startMatch(t *testing.T, link string, players int) (*netsim.Match[State, In
 func TestBotsHitWhatTheySeeOnALossyLink(t *testing.T) {
 	m, players := startMatch(t, "mobile", 4)
 	for i, p := range players {
-		bot := newHunter(uint64(i), p)
+		bot := NewHunter(uint64(i), p)
 		p.OnFrame = func(f *frame) { p.Input = bot(f).Input }
 	}
 	downed := 0
