@@ -19,6 +19,8 @@ const (
 	effectWeight = 4
 	// The later pages of a long text or list take what room is left.
 	bulkWeight = 4
+	// mostTiedBits bounds an effect and the pages that go with it, so that it always fits.
+	mostTiedBits = wire.MaxDatagram * 8 / 2
 
 	// Ranks above any priority that can accumulate.
 	urgent = 1e6
@@ -32,9 +34,16 @@ type waiting struct {
 	bits   int32
 }
 
+// tie is the updates of a page and of its effect. An effect is played from one snapshot, so they go together.
+type tie struct{ page, effect int32 }
+
 // fit encodes the updates, leaving out the least pressing if they are over the player's budget.
 func (r *replicator[S, I]) fit(p *player, header *wire.Snapshot, table *delta.Table) []byte {
+	r.ties = r.ties[:0]
 	encode := func() []byte {
+		for _, t := range r.ties {
+			r.updates[t.page].Skip = r.updates[t.effect].Skip
+		}
 		r.encoder.Entities(r.rules.layout, header, r.also, r.updates, table)
 		return r.packets.Snapshot(header)
 	}
@@ -87,7 +96,7 @@ func (r *replicator[S, I]) rank(p *player, totalBits int) int {
 	r.queue = r.queue[:0]
 	for i, t := range r.tracks {
 		u := &r.updates[i]
-		if u.Bits == 0 && keepIdle {
+		if u.Bits == 0 && keepIdle || r.tieToEffect(i) {
 			continue
 		}
 		rank := float32(urgent)
@@ -119,6 +128,21 @@ func (r *replicator[S, I]) rank(p *player, totalBits int) int {
 	slices.SortFunc(r.queue, func(a, b waiting) int { return cmp.Or(cmp.Compare(b.rank, a.rank), cmp.Compare(a.update, b.update)) })
 	r.reserve(p.budget * 8 / 2)
 	return len(r.queue)
+}
+
+// tieToEffect makes a page one with its effect, which is already in the queue, and reports whether it did.
+func (r *replicator[S, I]) tieToEffect(update int) bool {
+	t, bits := r.tracks[update], int32(r.updates[update].Bits)
+	if t == nil || t.row < 0 || r.subjects[t.row].parent < 0 || !r.entities[t.row].effect {
+		return false
+	}
+	at, found := slices.BinarySearchFunc(r.queue, r.entities[t.row].id, func(w waiting, id wire.ID) int { return cmp.Compare(r.updates[w.update].ID, id) })
+	if !found || r.queue[at].bits+bits > mostTiedBits {
+		return false
+	}
+	r.queue[at].bits += bits
+	r.ties = append(r.ties, tie{int32(update), r.queue[at].update})
+	return true
 }
 
 // reserve moves the most pressing changes to known entities to the front, up to so many bits. Otherwise

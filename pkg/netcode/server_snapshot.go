@@ -50,6 +50,7 @@ type replicator[S, I any] struct {
 	updates     []delta.Update
 	tracks      []*track // by update; nil for an entity that only the baseline has
 	queue, rest []waiting
+	ties        []tie
 }
 
 func newReplicator[S, I any](rules *rules[S, I], terms *wire.Terms, world *World[S], out *outgoing, stats *ServerStats) *replicator[S, I] {
