@@ -170,8 +170,10 @@ func TestLiftsCarryItAndSaySo(t *testing.T) {
 	// The deck lies along x, and is under the body only when it is turned.
 	deck, floor := mesh(at.Block("deck", v(2, -1, -0.2), v(4, 1, 0))), mesh(ground)
 	for name, add := range map[string]func(*body.Scene, float64){
-		"mesh": func(s *body.Scene, z float64) { s.AddMesh(9, deck, v(0, -3, z), geom.Turn(v(0, 0, 1), math.Pi/2)) },
-		"box":  func(s *body.Scene, z float64) { s.AddShapes(9, lagcomp.Box("deck", v(-1, -1, z-0.2), v(1, 1, z))) },
+		"mesh": func(s *body.Scene, z float64) {
+			s.AddShapes(9, deck.Shape(v(0, -3, z), geom.Turn(v(0, 0, 1), math.Pi/2)))
+		},
+		"box": func(s *body.Scene, z float64) { s.AddShapes(9, lagcomp.Box("deck", v(-1, -1, z-0.2), v(1, 1, z))) },
 	} {
 		atEachRate(t, func(t *testing.T, rate int) {
 			var scene body.Scene
@@ -179,7 +181,7 @@ func TestLiftsCarryItAndSaySo(t *testing.T) {
 			for tick := range 2 * rate {
 				z := 4 - 3*math.Abs(float64(tick)/float64(rate)-1)
 				scene.Reset()
-				scene.AddMesh(0, floor, geom.Vec3{}, geom.Quat{})
+				scene.AddShapes(0, floor.Shape(geom.Vec3{}, geom.Quat{}))
 				add(&scene, z)
 				if w.tick(body.Intent{}); w.on.Entity != 9 || w.on.Material != "deck" || w.Pos.Dist(v(0.2, 0, z)) > 0.011 || w.on.Point.Dist(w.Pos) > 0.011 {
 					t.Fatalf("%s at %v: %+v", name, z, w)
@@ -327,7 +329,7 @@ func TestMovingDoesNotAllocate(t *testing.T) {
 	m, scene, s := mesh(ground, stairs(8, 0.2, 0.3)), new(body.Scene), body.State{}
 	if n := testing.AllocsPerRun(30, func() {
 		scene.Reset()
-		scene.AddMesh(0, m, geom.Vec3{}, geom.Quat{})
+		scene.AddShapes(0, m.Shape(geom.Vec3{}, geom.Quat{}))
 		scene.AddShapes(1, person.Shape(&body.State{Pos: v(1, 0.5, 0)}))
 		person.Move(scene, &s, walk(4, 0), 0.05)
 	}); n != 0 {

@@ -28,7 +28,7 @@ func mesh(parts ...[]level.Triangle) *level.Mesh {
 
 func sceneOf(m *level.Mesh) *body.Scene {
 	var scene body.Scene
-	scene.AddMesh(0, m, geom.Vec3{}, geom.Quat{})
+	scene.AddShapes(0, m.Shape(geom.Vec3{}, geom.Quat{}))
 	return &scene
 }
 

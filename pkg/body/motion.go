@@ -114,7 +114,8 @@ func (m *motion) fly() {
 	mean := m.vel.Add(halfFall)
 	var walls, met planes
 	for range maxBumps {
-		move := met.clip(walls.clip(mean)).Scale(m.left)
+		// A jump from level ground can end just as a tick does.
+		move := met.clip(walls.clip(mean)).Scale(m.left + tie)
 		fraction, contact, blocked := m.advance(m.feet, move)
 		if m.feet = m.feet.Add(move.Scale(fraction)); !blocked {
 			break

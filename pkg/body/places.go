@@ -23,7 +23,7 @@ const (
 // It takes a fraction of a second, so call it once for a level.
 func (c *Controller) Places(mesh *level.Mesh, count int) []geom.Vec3 {
 	var scene Scene
-	scene.AddMesh(0, mesh, geom.Vec3{}, geom.Quat{})
+	scene.AddShapes(0, mesh.Shape(geom.Vec3{}, geom.Quat{}))
 	s := scout{tracer{c, &scene, false}, mesh}
 	var best area
 	// A mesh may have been exported inside out.

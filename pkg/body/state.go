@@ -12,7 +12,10 @@ const (
 	fineStep   = 0.0001
 	speedStep  = 0.002
 	// maxFine is over half of coarseStep, so that a body on the line between two steps does not flicker.
-	maxFine  = 0.006
+	maxFine = 0.006
+	// tie is more than the noise of arithmetic. A carrier is at one place in a prediction and at another on the
+	// server, and round numbers must come out the same on both.
+	tie      = 1e-7
 	maxSpeed = 100
 )
 
@@ -44,8 +47,8 @@ func (s *State) place(feet geom.Vec3) {
 }
 
 func coarse(exact, before float64) float64 {
-	if kept := float64(math.Round(before/coarseStep) * coarseStep); math.Abs(exact-kept) <= maxFine {
+	if kept := float64(math.Round(before/coarseStep) * coarseStep); math.Abs(exact-kept) <= maxFine+tie {
 		return kept
 	}
-	return float64(math.Round(exact/coarseStep) * coarseStep)
+	return float64(math.Round((exact+tie)/coarseStep) * coarseStep)
 }

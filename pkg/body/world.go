@@ -31,18 +31,23 @@ type Scene struct {
 // Reset empties the scene, and keeps its memory for the next use.
 func (s *Scene) Reset() { s.meshes, s.shapes = s.meshes[:0], s.shapes[:0] }
 
-// AddMesh adds a mesh, turned about its origin and then moved to at. For the level, all but mesh are zero.
-func (s *Scene) AddMesh(entity wire.ID, mesh *level.Mesh, at geom.Vec3, turn geom.Quat) {
-	s.meshes = append(s.meshes, placedMesh{frame{entity, at, turn}, mesh})
-}
-
-// AddShapes adds walls, a platform's boxes or another body's [Controller.Shape]. A contact's Material is the shape's Part.
+// AddShapes adds the walls, with the entity 0, or an entity's hitboxes, or another body's [Controller.Shape].
+// A contact's Material is the shape's Part, or a mesh's material.
 func (s *Scene) AddShapes(entity wire.ID, shapes ...lagcomp.Shape) {
 	for i := range shapes {
 		shape := &shapes[i]
-		s.shapes = append(s.shapes, placedShape{
-			entity, shape.Part, shape.A, shape.B, shape.Radius, around(level.Capsule{A: shape.A, B: shape.B, Radius: shape.Radius}, 0),
-		})
+		if mesh := level.Of(*shape); mesh != nil {
+			s.meshes = append(s.meshes, placedMesh{frame{entity, shape.A, shape.Turn}, mesh})
+			continue
+		}
+		placed := placedShape{frame: frame{entity: entity}, part: shape.Part, a: shape.A, b: shape.B, radius: shape.Radius}
+		placed.bounds = around(level.Capsule{A: shape.A, B: shape.B, Radius: shape.Radius}, 0)
+		if shape.Radius == 0 && shape.Turn != (geom.Quat{}) {
+			half := placed.bounds.half
+			placed.at, placed.turn, placed.a, placed.b = placed.bounds.centre, shape.Turn, half.Scale(-1), half
+			placed.bounds = around(level.Capsule{A: placed.at, B: placed.at}, half.Len())
+		}
+		s.shapes = append(s.shapes, placed)
 	}
 }
 
@@ -88,7 +93,7 @@ func (s *Scene) Overlap(c level.Capsule) (deepest Contact, ok bool) {
 	return deepest, ok
 }
 
-// frame is where an entity has its mesh.
+// frame is where an entity has its mesh or its box.
 type frame struct {
 	entity wire.ID
 	at     geom.Vec3
@@ -111,7 +116,7 @@ type placedMesh struct {
 }
 
 type placedShape struct {
-	entity wire.ID
+	frame  // a turned box's a and b are in it
 	part   string
 	a, b   geom.Vec3
 	radius float64
@@ -120,6 +125,12 @@ type placedShape struct {
 
 // Gap implements [convex.Shape].
 func (p *placedShape) Gap(a, b geom.Vec3) convex.Gap {
+	if p.turn != (geom.Quat{}) {
+		local := p.inward(level.Capsule{A: a, B: b})
+		gap := convex.Box{Low: p.a, High: p.b}.Gap(local.A, local.B)
+		gap.Point, gap.Normal = p.turn.Rotate(gap.Point).Add(p.at), p.turn.Rotate(gap.Normal)
+		return gap
+	}
 	if p.radius == 0 {
 		return convex.Box{Low: p.a, High: p.b}.Gap(a, b)
 	}

@@ -73,15 +73,14 @@ func (c *Caster) Strike(ray Ray, targets Targets, ignore int) Impact {
 // With coverOnly it passes through targets.
 func (c *Caster) trace(ray *Ray, targets Targets, ignore int, coverOnly bool) (Impact, float64) {
 	impact := Impact{Outcome: Miss, Reason: NoTarget, Target: -1, Distance: ray.Range}
-	cover := func(shape *Shape, distance float64) {
-		if distance < impact.Distance {
+	cover := func(shape *Shape) {
+		if distance, part, hit := shape.meet(ray); hit && distance < impact.Distance {
 			impact.Distance, impact.Covered, impact.Cover = distance, true, *shape
+			impact.Cover.Part = part
 		}
 	}
 	for i := range c.Walls {
-		if distance, hit := c.Walls[i].intersect(ray); hit {
-			cover(&c.Walls[i], distance)
-		}
+		cover(&c.Walls[i])
 	}
 
 	first := never
@@ -109,15 +108,13 @@ func (c *Caster) trace(ray *Ray, targets Targets, ignore int, coverOnly bool) (I
 		target := next.target
 		c.shapes = targets.Shapes(target, c.shapes[:0])
 		for i := range c.shapes {
-			shape := &c.shapes[i]
-			if coverOnly && !shape.Cover {
-				continue
-			}
-			switch distance, hit := shape.intersect(ray); {
-			case hit && shape.Cover:
-				cover(shape, distance)
-			case hit && distance < first:
-				first, impact.Target, impact.Part = distance, target, shape.Part
+			switch shape := &c.shapes[i]; {
+			case shape.Cover:
+				cover(shape)
+			case !coverOnly:
+				if distance, part, hit := shape.meet(ray); hit && distance < first {
+					first, impact.Target, impact.Part = distance, target, part
+				}
 			}
 		}
 	}
@@ -149,6 +146,9 @@ func (c *Caster) Cast(ray Ray, targets Targets, ignore int) Impact {
 				if clearance := shape.clearance(&ray); clearance < gap {
 					gap = clearance
 					impact.Reason, impact.Target, impact.Part, impact.Gap = Wide, next, shape.Part, gap
+					if impact.Covered && shape.begins(&ray) > impact.Distance {
+						impact.Reason = Stopped
+					}
 				}
 			}
 		}

@@ -114,7 +114,7 @@ func TestReachChangesNoVerdictInACrowd(t *testing.T) {
 		}
 		reasons[got.Reason]++
 	}
-	if len(reasons) != 4 {
+	if len(reasons) != 5 {
 		t.Errorf("only these came up: %v", reasons)
 	}
 }

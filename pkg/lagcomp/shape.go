@@ -6,12 +6,17 @@ import (
 	"github.com/hindsight/hindsight/pkg/geom"
 )
 
-// Shape is a sphere, a capsule or an axis-aligned box.
+// Shape is a sphere, a capsule, a box or a [Solid].
 type Shape struct {
 	Part   string    // what a verdict calls it
 	A, B   geom.Vec3 // a capsule's ends, equal for a sphere; a box's least and greatest corners
 	Radius float64   // zero for a box
 	Cover  bool      // stops shots without being a target, as a door does
+
+	// Turn turns a box about its centre, or a Solid about its origin. Zero leaves it along the axes.
+	Turn geom.Quat `json:",omitzero"`
+	// Solid makes the shape a mesh whose origin is at A. Where a ray meets it, Part is the material.
+	Solid Solid `json:"-"`
 }
 
 // Sphere returns a sphere. Here and for a capsule, the radius must be more than zero.
@@ -31,6 +36,13 @@ func Box(part string, a, b geom.Vec3) Shape {
 		A:    geom.Vec3{X: min(a.X, b.X), Y: min(a.Y, b.Y), Z: min(a.Z, b.Z)},
 		B:    geom.Vec3{X: max(a.X, b.X), Y: max(a.Y, b.Y), Z: max(a.Z, b.Z)},
 	}
+}
+
+// TurnedBox returns a box with edges of the given lengths, turned about its centre.
+func TurnedBox(part string, centre, size geom.Vec3, turn geom.Quat) Shape {
+	box := Box(part, centre.Sub(size.Scale(0.5)), centre.Add(size.Scale(0.5)))
+	box.Turn = turn
+	return box
 }
 
 // Ray is a segment: from Origin along the unit vector Dir for Range metres.
@@ -57,11 +69,14 @@ func clamp(v, lowest, highest float64) float64 {
 }
 
 // Distance returns how far a point is from the shape, or 0 if it is inside. A sphere overlaps the
-// shape when the Distance of its centre is at most its radius.
+// shape when the Distance of its centre is at most its radius. For a Solid it is to the nearest surface.
 func (s Shape) Distance(p geom.Vec3) float64 { return s.distance(p) }
 
 func (s *Shape) distance(p geom.Vec3) float64 {
 	if s.Radius == 0 {
+		if p = s.unturned(p); s.Solid != nil {
+			return s.Solid.Distance(p.Sub(s.A))
+		}
 		return p.Dist(geom.Vec3{X: clamp(p.X, s.A.X, s.B.X), Y: clamp(p.Y, s.A.Y, s.B.Y), Z: clamp(p.Z, s.A.Z, s.B.Z)})
 	}
 	axis, nearest := s.B.Sub(s.A), s.A
@@ -71,11 +86,18 @@ func (s *Shape) distance(p geom.Vec3) float64 {
 	return max(p.Dist(nearest)-s.Radius, 0)
 }
 
-// Intersect returns how far along the ray it enters the shape: 0 if it starts inside.
+// Intersect returns how far along the ray it enters the shape: 0 if it starts inside. For a Solid it is
+// to the first surface, from either side.
 func (s Shape) Intersect(r Ray) (distance float64, ok bool) { return s.intersect(&r) }
 
 func (s *Shape) intersect(r *Ray) (distance float64, ok bool) {
 	switch {
+	case s.Solid != nil:
+		distance, _, ok = s.Solid.Strike(s.inward(r))
+		return distance, ok
+	case s.Radius == 0 && s.Turn != geom.Quat{}:
+		local := s.inward(r)
+		distance = s.enterBox(&local)
 	case s.Radius == 0:
 		distance = s.enterBox(r)
 	case s.A == s.B:
@@ -147,7 +169,7 @@ func (s *Shape) enterBox(r *Ray) float64 {
 func (s *Shape) clearance(r *Ray) float64 {
 	if s.Radius == 0 {
 		// Distance to a convex shape has one minimum along a line, so thirds close in on it.
-		low, high := 0.0, min(r.Range, r.Origin.Dist(s.A)+s.A.Dist(s.B))
+		low, high := 0.0, min(r.Range, r.Origin.Dist(s.A)+s.A.Dist(s.B)+s.A.Dist(s.unturned(s.A)))
 		for high-low > 1e-3 {
 			if third := (high - low) / 3; s.distance(r.At(low+third)) < s.distance(r.At(high-third)) {
 				high -= third
@@ -164,4 +186,15 @@ func (s *Shape) clearance(r *Ray) float64 {
 		nearest = s.A.Lerp(s.B, clamp((float64(from.Dot(r.Dir)*slant)-from.Dot(axis))/spread, 0, 1))
 	}
 	return s.distance(r.At(clamp(nearest.Sub(r.Origin).Dot(r.Dir), 0, r.Range)))
+}
+
+// begins returns how far along a ray it first comes level with the shape.
+func (s *Shape) begins(r *Ray) float64 {
+	half := s.B.Sub(s.A).Scale(0.5)
+	reach := math.Abs(half.Dot(r.Dir)) + s.Radius
+	if s.Radius == 0 {
+		dir := s.Turn.Inverse().Rotate(r.Dir)
+		reach = half.Dot(geom.Vec3{X: math.Abs(dir.X), Y: math.Abs(dir.Y), Z: math.Abs(dir.Z)})
+	}
+	return s.A.Add(half).Sub(r.Origin).Dot(r.Dir) - reach
 }

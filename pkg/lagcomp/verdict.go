@@ -21,6 +21,7 @@ const (
 	Reported   Reason = "reported"    // the game found the hit itself
 	Wide       Reason = "wide"
 	Blocked    Reason = "blocked" // cover stood between the muzzle and a target on the ray
+	Stopped    Reason = "stopped" // it was off target, and cover ended it before it came level with the nearest
 	NoTarget   Reason = "no_target"
 	Spawned    Reason = "spawned"
 )
@@ -35,6 +36,7 @@ const (
 	ViewJumped     Reason = "view_jumped"
 	RestartLimit   Reason = "restart_limit"
 	Drift          Reason = "drift"
+	LevelChanged   Reason = "level_changed" // its frame was of the level before
 	MuzzleFar      Reason = "muzzle_far"
 	MuzzleBlocked  Reason = "muzzle_blocked"
 	ShooterDead    Reason = "shooter_dead"

@@ -22,7 +22,8 @@ const (
 var errDamaged = errors.New("it is damaged or cut off")
 
 // Encode returns the mesh as bytes for [Decode]. The same triangles and markers always give the same bytes.
-func (m *Mesh) Encode() []byte { return slices.Clone(m.encoded) }
+// They are the mesh's own, and must not be changed.
+func (m *Mesh) Encode() []byte { return slices.Clip(m.encoded) }
 
 // Hash returns the SHA-256 of what [Mesh.Encode] returns.
 func (m *Mesh) Hash() [32]byte { return m.hash }

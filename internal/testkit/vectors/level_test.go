@@ -61,7 +61,7 @@ func TestBodyVectors(t *testing.T) {
 	controller, err := body.NewController(body.Config{})
 	Must(t, err)
 	var scene body.Scene
-	scene.AddMesh(0, mesh, geom.Vec3{X: 0.1}, geom.Turn(geom.Vec3{X: 0.1, Z: 1}, 1))
+	scene.AddShapes(0, mesh.Shape(geom.Vec3{X: 0.1}, geom.Turn(geom.Vec3{X: 0.1, Z: 1}, 1)))
 	for range 20 {
 		p := Point(&r, 3)
 		scene.AddShapes(1, lagcomp.Box("", p, p.Add(Point(&r, 2))), lagcomp.Capsule("", p.Scale(2), p.Scale(2.2), 0.4))

@@ -38,6 +38,7 @@ type Range struct {
 	posed           []span
 	shapes, scratch []lagcomp.Shape
 	contacts        []Contact
+	layers          []lagcomp.Layer
 }
 
 type span struct {
@@ -62,9 +63,11 @@ func (r *Range) Follow(ray lagcomp.Ray, bullet *Bullet) (contacts []Contact, dis
 		}
 	}
 	for i := range r.cover {
-		if at, hit := r.cover[i].Intersect(ray); hit {
-			r.contacts = append(r.contacts, Contact{Target: -1, Shape: r.cover[i], Distance: at})
-			r.contacts[len(r.contacts)-1].Shape.Cover = true // a wall need not say so
+		r.layers = r.cover[i].Pierce(ray, r.layers[:0])
+		for _, layer := range r.layers {
+			shape := r.cover[i]
+			shape.Part, shape.Cover = layer.Material, true // a wall need not say so
+			r.contacts = append(r.contacts, Contact{Target: -1, Shape: shape, Distance: layer.Distance, Thickness: layer.Thickness})
 		}
 	}
 	slices.SortStableFunc(r.contacts, func(a, b Contact) int { return cmp.Compare(a.Distance, b.Distance) })
@@ -75,7 +78,9 @@ func (r *Range) Follow(ray lagcomp.Ray, bullet *Bullet) (contacts []Contact, dis
 		if c.Power = 1; !(bullet.Penetration > 0) {
 			return r.contacts[:1], c.Distance
 		}
-		c.Power, c.Thickness = left/bullet.Penetration, thickness(&c.Shape, ray)
+		if c.Power = left / bullet.Penetration; c.Target >= 0 {
+			c.Thickness = r.thickness(&c.Shape, ray)
+		}
 		cost := c.Thickness
 		if bullet.Resistance != nil {
 			cost = max(bullet.Resistance(c.Shape, c.Thickness), 0)
