@@ -10,6 +10,7 @@ import (
 	"github.com/hindsight/hindsight/pkg/internal/pose"
 	"github.com/hindsight/hindsight/pkg/internal/witness"
 	"github.com/hindsight/hindsight/pkg/lagcomp"
+	"github.com/hindsight/hindsight/pkg/level"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
 
@@ -33,6 +34,8 @@ type ClientConfig struct {
 	// With a transport of your own, zero is the oldest that the game can be played in; give
 	// [wire.LatestVersion] once your servers have it.
 	Protocol int
+	// Levels is asked for a level's mesh before that is downloaded. It may be nil.
+	Levels LevelStore
 
 	// AdaptiveDelay sets the render delay from how snapshots arrive, within the server's bounds.
 	AdaptiveDelay bool
@@ -57,6 +60,7 @@ type ClientStats struct {
 	Drift            float64       // how much faster the server's clock runs
 	RenderDelay      time.Duration // negative while the client draws ahead of the snapshots
 	InputMargin      time.Duration // how early inputs aim to arrive
+	Loaded           float64       // the share of the level that has arrived, from 0 to 1
 
 	Frames        int
 	CoastedFrames int // drawn past the newest snapshot
@@ -90,7 +94,7 @@ type Client[S, I any] struct {
 	trigger   trigger
 	predictor predictor[S, I]
 	scene     *pose.Scene[S]
-	walls     []lagcomp.Shape
+	level     levelLoader
 
 	view     wire.View
 	frame    Frame[S]
@@ -131,14 +135,21 @@ func NewClient[S, I any](now time.Duration, game Game[S, I], config ClientConfig
 	c.out.add(0, Ordered, hello)
 	c.helloAt, c.view.Switches, c.frame.client = now, config.Switches, c
 	c.frame.scope = &scope[S]{frame: &c.frame, weapons: rules.Weapons, hitboxes: rules.Hitboxes, dice: c.trigger.dice}
+	c.frame.scope.gunnery = newGunnery[S](&c.level.terrain, rules.Reach)
+	c.level = levelLoader{store: config.Levels, walls: rules.walls, notices: &c.notices, ask: func(ask *wire.LevelAsk) {
+		c.queue(Ordered, c.encoder.LevelAsk(ask))
+	}}
 	return c, nil
 }
 
-// Welcome returns what the server said on joining. Player is 0 until then.
+// Welcome returns what the server said on joining. Player is 0 until then, and Level follows a change.
 func (c *Client[S, I]) Welcome() wire.Welcome { return c.welcome }
 
-// Walls returns the static shapes of the level being played.
-func (c *Client[S, I]) Walls() []lagcomp.Shape { return c.walls }
+// Walls returns the static shapes of the level being played: those of [Game.Walls], and then its mesh.
+func (c *Client[S, I]) Walls() []lagcomp.Shape { return c.level.terrain.walls }
+
+// Mesh returns the level's mesh, or nil if it has none or that is still on its way; see [LevelLoaded].
+func (c *Client[S, I]) Mesh() *level.Mesh { return c.level.terrain.mesh }
 
 // SetSwitches turns interpolation and coasting off or on from the next frame. Shots stay exact.
 func (c *Client[S, I]) SetSwitches(s wire.Switches) { c.config.Switches = s }
@@ -179,7 +190,7 @@ func (c *Client[S, I]) Stats() ClientStats {
 	stats, t := c.stats, &c.timing
 	stats.RTT, stats.Jitter, stats.Drift = t.rtt.Smoothed, t.rtt.Jitter, t.stream.Drift()
 	stats.RenderDelay, stats.InputMargin, stats.UplinkLoss = t.delay, t.margin, t.uplinkLoss()
-	stats.Loss, stats.OpenShots = c.mirror.loss(stats.Snapshots), len(c.trigger.open)
+	stats.Loss, stats.OpenShots, stats.Loaded = c.mirror.loss(stats.Snapshots), len(c.trigger.open), c.level.progress()
 	if stats.DroppedEvents += c.inbox.dropped; c.terms != nil {
 		stats.Corrections = c.predictor.monitor.count
 		stats.DroppedEvents += c.predictor.effects.dropped
@@ -218,6 +229,14 @@ func (c *Client[S, I]) receive(arrived time.Duration, packet []byte) error {
 		return c.takeVerdict(packet)
 	case kind == wire.KindHits && joined:
 		return c.takeHits(packet)
+	case kind == wire.KindLevel && joined:
+		return c.takeLevel(packet)
+	case kind == wire.KindLevelPart && joined:
+		var part wire.LevelPart
+		if err := c.decoder.LevelPart(packet, &part); err != nil {
+			return err
+		}
+		return c.level.take(&part)
 	case kind == wire.KindMessage:
 		envelope, err := seal(c.rules.Messages, &c.decoder, &c.message, packet)
 		if err == nil {
@@ -231,8 +250,8 @@ func (c *Client[S, I]) receive(arrived time.Duration, packet []byte) error {
 func (c *Client[S, I]) join(arrived time.Duration, welcome wire.Welcome) {
 	rules, handshake := c.rules, arrived-c.helloAt
 	c.welcome, c.terms, c.now = welcome, &c.welcome.Terms, max(c.now, arrived)
-	c.decoder.Version, c.walls = welcome.Version, rules.walls(welcome.Level)
-	c.frame.scope.gunnery = newGunnery[S](c.walls, rules.Reach)
+	c.decoder.Version = welcome.Version
+	c.level.terrain.set(welcome.Level, rules.walls(welcome.Level), nil)
 	c.scene = pose.NewScene(rules.state, rules.layout, *c.terms, nil)
 	c.mirror.init(c.terms)
 	c.timing.init(arrived, handshake, &c.welcome, &c.config)
@@ -243,12 +262,31 @@ func (c *Client[S, I]) join(arrived time.Duration, welcome wire.Welcome) {
 
 	p := &c.predictor
 	*p = predictor[S, I]{
-		forecast: newForecast(rules, World[S]{period: c.terms.Period, level: welcome.Level, walls: c.walls}),
+		forecast: newForecast(rules, c.terms.Period, &c.level.terrain, c.scene),
 		effects:  newEffects(rules.state, rules.layout, c.terms),
 		monitor:  newMonitor(rules.state, rules.layout, c.terms, c.sampler.ticks.size()),
 		notices:  &c.notices, blended: make([]float64, rules.state.Width()),
 	}
 	p.knowledge, p.onEffect = knowledge{player: welcome.Player, tables: c.mirror.shelf, inputs: &c.sampler.ticks}, p.effects.foresee
+	c.scene.Predicted = p.place
+}
+
+// takeLevel forgets all that was on the level before, if the server has stopped its snapshots for this one.
+func (c *Client[S, I]) takeLevel(packet []byte) error {
+	var l wire.Level
+	err := c.decoder.Level(packet, &l)
+	if err == nil {
+		err = c.level.begin(&l)
+	}
+	if err == nil && mustLoad(&l) {
+		c.welcome.Level = l.Name
+		c.mirror.pause(l.Since)
+		c.predictor.unload()
+		c.scene.Clear()
+		c.view.Held, c.view.EaseFrom = wire.Held{}, wire.Held{}
+		c.view.Epoch++
+	}
+	return err
 }
 
 func (c *Client[S, I]) takeSnapshot(arrived time.Duration, packet []byte) error {
@@ -270,6 +308,7 @@ func (c *Client[S, I]) takeSnapshot(arrived time.Duration, packet []byte) error 
 	c.stats.Snapshots++
 	table.LastShot = c.trigger.last - (c.trigger.last-uint32(header.ShotAck))&wire.CounterMask
 	c.predictor.effects.receive(table, m.isNew)
+	m.resume(header.Tick)
 	c.timing.observeSnapshot(arrived, header.Tick, m.newest)
 	if m.keep(arrived) {
 		sent, got, left := c.uplink.acknowledge(header, m.get(header.Tick).LastShot)
@@ -294,8 +333,11 @@ func (c *Client[S, I]) Update(now time.Duration, input I) *Frame[S] {
 			c.resync(Unpaused)
 		}
 		c.advanceClocks(stalled)
+		if c.frame.Loading = c.level.loading; c.frame.Loading {
+			var still I
+			input = still
+		}
 		fresh := c.sampler.sample(input, c.view.Own.Floor()+1+c.timing.inputDelay)
-		c.predictor.advance(now, c.view.Own, c.mirror.newest)
 		c.draw(&before)
 		c.inbox.release(c.shownUpTo())
 		c.reports.frame(&before, &c.view)

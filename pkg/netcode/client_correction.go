@@ -10,6 +10,8 @@ import (
 const (
 	abnormalFactor = 4
 	abnormalFloor  = 0.5
+	// turningSlack is how many steps of rounding may add up as a carrier swings its rider round.
+	turningSlack = 6
 )
 
 // monitor compares what was predicted for the avatar with what the server made of the same tick, and
@@ -24,6 +26,8 @@ type monitor[S any] struct {
 	id     wire.ID
 	values tickRing
 	since  []wire.Tick // beside values
+	frames []frameOf   // the same
+	turned bool        // the avatar is predicted relative to a carrier that is turning
 
 	worst               Correction // of this replay
 	settled, teleported bool       // it is the server's own word; it is across a teleport
@@ -34,7 +38,40 @@ type monitor[S any] struct {
 func newMonitor[S any](state *schema.Schema[S], layout *delta.Layout, terms *wire.Terms, ticks wire.Tick) *monitor[S] {
 	return &monitor[S]{
 		state: state, layout: layout, longStreak: terms.Window(),
-		values: newTickRing(ticks, state.Width()), since: make([]wire.Tick, ticks),
+		values: newTickRing(ticks, state.Width()), since: make([]wire.Tick, ticks), frames: make([]frameOf, ticks),
+	}
+}
+
+// frameOf is the carrier that a prediction was made relative to, and where the forecast had it.
+type frameOf struct {
+	anchor wire.ID
+	place  schema.Place
+}
+
+// leaveFrame and enterFrame go around a forecast's load, which moves the carriers that it keeps still. They
+// move what was predicted along, so that a ride is no correction.
+func (m *monitor[S]) leaveFrame(anchor func([]int32) *Entity[S]) {
+	for at := 0; m.layout.Rides && at < len(m.frames); at++ {
+		m.frames[at] = frameOf{}
+		if values, ok := m.values.get(m.values.ticks[at]); ok {
+			if e := anchor(values); e != nil {
+				m.frames[at] = frameOf{e.id, m.state.Snap(&e.State)}
+			}
+		}
+	}
+}
+
+func (m *monitor[S]) enterFrame(anchor func([]int32) *Entity[S]) {
+	m.turned = false
+	for at := 0; m.layout.Rides && at < len(m.frames); at++ {
+		values, ok := m.values.get(m.values.ticks[at])
+		if old := &m.frames[at]; ok && old.anchor != 0 {
+			if e := anchor(values); e != nil && e.id == old.anchor {
+				now := m.state.Snap(&e.State)
+				m.layout.SetPosition(values, old.place.Carry(now, m.layout.Position(values)))
+				m.turned = m.turned || now.Heading != old.place.Heading
+			}
+		}
 	}
 }
 
@@ -52,8 +89,11 @@ func (m *monitor[S]) predicted(id wire.ID, tick, since wire.Tick, values []int32
 	}
 	at, _ := m.values.slot(tick)
 	if before, ok := m.values.get(tick); ok && !m.settled {
-		field, by := m.state.Furthest(before, values)
 		distance := m.layout.Position(before).Dist(m.layout.Position(values))
+		if m.turned && distance <= turningSlack*m.layout.Step() {
+			m.layout.SetPosition(before, m.layout.Position(values))
+		}
+		field, by := m.state.Furthest(before, values)
 		if field != "" && (m.worst.Field == "" || distance > m.worst.Distance) {
 			m.worst, m.teleported = Correction{Tick: tick, Field: field, By: by, Distance: distance}, since != m.since[at]
 		}

@@ -14,6 +14,7 @@ type mirror struct {
 	first, newest wire.Tick
 	newestAt      time.Duration
 	droppedUpTo   wire.Tick // nothing at or before this is taken again
+	paused        bool
 
 	header   wire.Snapshot
 	decoder  delta.Decoder
@@ -29,6 +30,20 @@ func (m *mirror) init(terms *wire.Terms) {
 func (m *mirror) drop() {
 	m.ring.Clear()
 	m.droppedUpTo = m.newest
+}
+
+// pause drops every table before a tick, after which the server sends none for a while.
+func (m *mirror) pause(until wire.Tick) {
+	m.drop()
+	m.droppedUpTo, m.paused = max(m.droppedUpTo, until-1), true
+}
+
+// resume keeps the snapshots that were never sent from passing for lost ones.
+func (m *mirror) resume(tick wire.Tick) {
+	if skipped := tick - m.every() - m.newest; m.paused && m.first != 0 {
+		m.first, m.newest = m.first+skipped, m.newest+skipped
+	}
+	m.paused = false
 }
 
 func (m *mirror) loss(received int) float64 {

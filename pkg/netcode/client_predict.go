@@ -35,6 +35,7 @@ type predictor[S, I any] struct {
 	baseTick, newest  wire.Tick // the tables that the forecast was loaded from
 	dirty, overflowed bool
 	blended           []float64
+	carriers          [][]float64 // spare ones of those, for place
 }
 
 // advance brings the forecast up to the client's own instant.
@@ -83,14 +84,16 @@ func (p *predictor[S, I]) simulate() {
 // rebase starts again from a table, and replays up to the client's own instant.
 func (p *predictor[S, I]) rebase(base, newest *delta.Table) {
 	for _, g := range p.guesses {
-		p.pose(g)
+		p.pose(g, p.blended)
 		copy(g.drawn, p.blended)
 		g.unconfirmed = slices.ContainsFunc(p.launches, func(l launched) bool { return l.id == g.id })
 	}
 	p.cancel(func(l launched) bool { return base.Find(l.id, new(int)) != nil })
 	p.spends = slices.DeleteFunc(p.spends, func(s spend) bool { return s.shownBy(base.Tick, base.LastShot) })
 	self := p.self
+	p.monitor.leaveFrame(p.anchor)
 	p.load(base, newest)
+	p.monitor.enterFrame(p.anchor)
 	if p.self != nil {
 		p.effects.control(p.self.id)
 		p.monitor.confirmed(p.self.id, p.self.from, p.self.since, p.self.after.values)
@@ -153,11 +156,28 @@ func (p *predictor[S, I]) cancel(match func(launched) bool) bool {
 	return len(p.launches) < before
 }
 
-// pose writes what is shown of a guess into p.blended.
-func (p *predictor[S, I]) pose(g *guess[S]) {
-	if p.blend(g, p.own, p.blended); g.weight > 0 {
-		p.rules.layout.Shift(p.blended, g.truer, g.drawn, g.weight)
+// pose writes what is shown of a guess.
+func (p *predictor[S, I]) pose(g *guess[S], blended []float64) {
+	if p.blend(g, p.own, blended); g.weight > 0 {
+		p.rules.layout.Shift(blended, g.truer, g.drawn, g.weight)
 	}
+}
+
+// place returns where a carrier is drawn, if it is a guess. Posing it may ask for another's place.
+func (p *predictor[S, I]) place(id wire.ID) (schema.Place, bool) {
+	at := slices.IndexFunc(p.guesses, func(g *guess[S]) bool { return g.id == id })
+	if at < 0 {
+		return schema.Place{}, false
+	}
+	if len(p.carriers) == 0 {
+		p.carriers = append(p.carriers, make([]float64, len(p.blended)))
+	}
+	last := len(p.carriers) - 1
+	blended := p.carriers[last]
+	p.carriers = p.carriers[:last]
+	p.pose(p.guesses[at], blended)
+	p.carriers = append(p.carriers, blended)
+	return schema.Place{Pos: p.rules.layout.BlendedPosition(blended), Heading: p.rules.layout.BlendedHeading(blended)}, true
 }
 
 // draw appends the guesses to the interpolated entities, and returns the avatar's place among them, or -1.
@@ -168,7 +188,7 @@ func (p *predictor[S, I]) draw(entities []Drawn[S], pool *schema.Pool) (_ []Draw
 		if g.gone != 0 && g.gone.Instant() <= p.own || hasDrawn(entities[:interpolated], g.id) {
 			continue
 		}
-		p.pose(g)
+		p.pose(g, p.blended)
 		entities = append(entities, Drawn[S]{
 			ID: g.id, Owner: g.owner, Position: p.rules.layout.BlendedPosition(p.blended), Predicted: true, Since: g.sinceBefore,
 		})

@@ -64,6 +64,7 @@ type Verdict struct {
 	Target  wire.ID // for a hit
 	Part    string
 	Damage  int
+	Cover   string // for a miss, the material or the part that stopped it, if any did; protocol 1 does not say
 
 	hits *[]Hit // if there are several; a pointer, so that verdicts can be compared
 }
@@ -181,7 +182,11 @@ func (c *Client[S, I]) takeVerdict(packet []byte) error {
 	if err := c.decoder.Verdict(packet, &v); err != nil {
 		return err
 	}
-	return c.takeAnswer(Verdict{v.Shot, lagcomp.Outcome(v.Outcome), lagcomp.Reason(v.Reason), v.Target, v.Part, v.Damage, nil})
+	verdict := Verdict{Shot: v.Shot, Outcome: lagcomp.Outcome(v.Outcome), Reason: lagcomp.Reason(v.Reason), Target: v.Target, Part: v.Part, Damage: v.Damage}
+	if verdict.Outcome == lagcomp.Miss {
+		verdict.Part, verdict.Cover = "", v.Part
+	}
+	return c.takeAnswer(verdict)
 }
 
 func (c *Client[S, I]) takeHits(packet []byte) error {

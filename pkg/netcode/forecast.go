@@ -5,8 +5,11 @@ import (
 	"slices"
 	"time"
 
+	"github.com/hindsight/hindsight/pkg/geom"
 	"github.com/hindsight/hindsight/pkg/internal/delta"
+	"github.com/hindsight/hindsight/pkg/internal/pose"
 	"github.com/hindsight/hindsight/pkg/internal/schema"
+	"github.com/hindsight/hindsight/pkg/level"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
 
@@ -49,6 +52,7 @@ type forecast[S, I any] struct {
 	knowledge
 	rules    *rules[S, I]
 	world    World[S]
+	scene    *pose.Scene[S]                                 // what is drawn in the past
 	onEffect func(state *S, source wire.ID, tick wire.Tick) // may be nil
 
 	base      *delta.Table
@@ -67,10 +71,16 @@ type forecast[S, I any] struct {
 	made             S
 }
 
-func newForecast[S, I any](rules *rules[S, I], world World[S]) *forecast[S, I] {
-	f := &forecast[S, I]{rules: rules, world: world}
+func newForecast[S, I any](rules *rules[S, I], period wire.Period, terrain *terrain, scene *pose.Scene[S]) *forecast[S, I] {
+	f := &forecast[S, I]{rules: rules, world: rules.newWorld(period, terrain, true), scene: scene}
 	f.world.host = f
 	return f
+}
+
+// unload forgets every entity.
+func (f *forecast[S, I]) unload() {
+	f.base, f.self, f.launches = nil, nil, f.launches[:0]
+	f.idle, f.guesses = append(f.idle, f.guesses...), f.guesses[:0]
 }
 
 // load starts again from a table. Which entities are predicted, and which is the avatar, goes by the
@@ -193,6 +203,7 @@ func (f *forecast[S, I]) step(target wire.Tick) bool {
 	if g := f.self; g != nil && tick > g.from && makeSpends(f.owed, f.rules.Weapons, tick, &g.State) {
 		f.rules.quantise(&g.Entity, &g.after)
 	}
+	f.world.convoy.board(&f.world)
 	for _, g := range f.guesses {
 		if tick > g.from {
 			f.rules.step(&f.world, &g.Entity, f.inputOf(g))
@@ -236,7 +247,36 @@ func (f *forecast[S, I]) blend(g *guess[S], at wire.Instant, blended []float64) 
 	if g.since != g.sinceBefore {
 		fraction = 0
 	}
-	f.rules.layout.Blend(blended, g.before.values, g.after.values, fraction)
+	layout := f.rules.layout
+	if layout.Blend(blended, g.before.values, g.after.values, fraction); !layout.Rides {
+		return
+	}
+	if from, to := f.anchor(g.before.values), f.anchor(g.after.values); from != nil || to != nil {
+		at := layout.BlendedPosition(blended)
+		layout.SetBlendedPosition(blended, f.seated(from, at).Lerp(f.seated(to, at), fraction))
+	}
+}
+
+// anchor returns the entity that a state rides on, through any guesses, if that is drawn in the past. The
+// forecast keeps it still, so what rides on it is predicted relative to it.
+func (f *forecast[S, I]) anchor(values []int32) *Entity[S] {
+	e := f.world.Get(f.rules.layout.Carrier(values))
+	for depth := 0; e != nil && e.Predicted; depth++ {
+		if e = f.world.Get(f.rules.state.Carrier(&e.State)); depth == schema.MaxCarriers {
+			return nil
+		}
+	}
+	return e
+}
+
+// seated moves a point from where the forecast has an anchor to where that is drawn.
+func (f *forecast[S, I]) seated(anchor *Entity[S], at geom.Vec3) geom.Vec3 {
+	if anchor != nil {
+		if drawn, ok := f.scene.Place(anchor.id); ok {
+			return f.rules.state.Snap(&anchor.State).Carry(drawn, at)
+		}
+	}
+	return at
 }
 
 // show sets a blank state to a guess's blended one.
@@ -254,6 +294,8 @@ func (f *forecast[S, I]) control(wire.PlayerID, *Entity[S]) {}
 func (f *forecast[S, I]) recall(wire.ID, wire.Instant) (none S, ok bool) { return none, false }
 
 func (f *forecast[S, I]) outbox(wire.PlayerID, bool) Outbox { return nowhere{} }
+
+func (f *forecast[S, I]) changeLevel(string, *level.Mesh) error { return nil }
 
 func (f *forecast[S, I]) roster() []*player { return nil }
 

@@ -19,6 +19,8 @@ type Frame[S any] struct {
 	// predicted is drawn at it.
 	Time     time.Duration
 	Entities []Drawn[S]
+	// Loading says that the level is on its way, and there is nothing to draw; see [ClientStats.Loaded].
+	Loading bool
 	// Self is the player's avatar among the Entities, or nil.
 	Self *Drawn[S]
 	// Roster is every entity that has fields for [wire.Always], in view or not, at the render instant. It has
@@ -72,6 +74,11 @@ const (
 	InputOverflow Notice = "input_overflow"  // the round trip outgrew the inputs kept, and prediction skipped ahead
 	LinkTooSlow   Notice = "link_too_slow"   // shots miss the server's rewind limit even when drawn ahead
 	SpawnTimedOut Notice = "spawn_timed_out" // a predicted launch never appeared in a snapshot
+	LevelLoaded   Notice = "level_loaded"    // Walls and Mesh are new: after joining a level with a mesh, and after each change
+	LevelDiffers  Notice = "level_differs"   // the client's own copy of the mesh is not the server's, which is used instead
+	WallsDiffer   Notice = "walls_differ"    // Game.Walls gives other shapes than the server's: this is another build of the game
+	LevelNotKept  Notice = "level_not_kept"  // the LevelStore could not keep the mesh
+	LevelFailed   Notice = "level_failed"    // the mesh arrived damaged, so there is no playing until the next level or connection
 )
 
 // Get returns the entity that a reference names, or nil if this frame does not have it.
@@ -110,6 +117,8 @@ func (c *Client[S, I]) draw(before *wire.View) {
 	f, view := &c.frame, &c.view
 	c.ease(before)
 	c.scene.Draw(c.mirror.ring, view)
+	c.predictor.advance(c.now, view.Own, c.mirror.newest)
+	c.scene.Ride()
 	f.Time = c.terms.Period.Duration(view.At)
 	f.Entities = slices.Grow(f.Entities[:0], len(c.scene.Bodies))[:len(c.scene.Bodies)]
 	for i := range c.scene.Bodies {

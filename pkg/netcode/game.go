@@ -28,7 +28,7 @@ type Game[S, I any] struct {
 	// it predicts. Both call it again to replay a prediction, so it must depend on nothing but its arguments. Only an
 	// avatar has an input; other entities get the zero value.
 	Step func(w *World[S], e *Entity[S], in I)
-	// Walls returns the shapes of a level that never move. They stop shots.
+	// Walls returns the shapes of a level that never move, beside its mesh. They stop shots.
 	Walls func(level string) []lagcomp.Shape
 	// Hitboxes appends the shapes by which an entity in this state can be hit.
 	Hitboxes func(s *S, shapes []lagcomp.Shape) []lagcomp.Shape
@@ -196,12 +196,22 @@ func (r *rules[S, I]) walls(level string) []lagcomp.Shape {
 	return r.Walls(level)
 }
 
+// newWorld returns an empty world, on the server or for a prediction.
+func (r *rules[S, I]) newWorld(period wire.Period, terrain *terrain, guessing bool) World[S] {
+	w := World[S]{period: period, terrain: terrain}
+	if r.layout.Rides {
+		w.convoy = convoy[S]{state: r.state, guessing: guessing}
+	}
+	return w
+}
+
 // step runs the game's Step, so that effects know which entity made them.
 func (r *rules[S, I]) step(w *World[S], e *Entity[S], in *I) {
 	if r.Step != nil && !e.removed {
 		w.stepping = e
 		r.Step(w, e, *in)
 		w.stepping = nil
+		w.convoy.stepped(w, e)
 	}
 }
 

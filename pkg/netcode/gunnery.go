@@ -46,24 +46,31 @@ type field interface {
 // its walls: Game.Reach is set with players in mind, and would hide a wide door whose middle is far off.
 type gunnery[S any] struct {
 	lagcomp.Caster
-	static  int
+	terrain *terrain
+	edition int // of the terrain, when its walls were copied
 	scratch []lagcomp.Shape
 
-	pellets  ballistics.Range
-	trace    Trace
-	struck   []int // the target of each hit
-	passages []Passage
+	pellets   ballistics.Range
+	trace     Trace
+	struck    []int // the target of each hit
+	passages  []Passage
+	stoppedBy lagcomp.Shape // of the first pellet
 }
 
-func newGunnery[S any](walls []lagcomp.Shape, reach float64) gunnery[S] {
-	return gunnery[S]{Caster: lagcomp.Caster{Walls: walls[:len(walls):len(walls)], Reach: reach}, static: len(walls)}
+func newGunnery[S any](terrain *terrain, reach float64) gunnery[S] {
+	return gunnery[S]{Caster: lagcomp.Caster{Reach: reach}, terrain: terrain}
 }
 
 // needsCover reports whether addCover must be called before a weapon is cast.
 func (g *gunnery[S]) needsCover(weapon *Weapon[S]) bool { return g.Reach > 0 || !weapon.plain() }
 
 // clearCover leaves only the level's walls.
-func (g *gunnery[S]) clearCover() { g.Walls = g.Walls[:g.static] }
+func (g *gunnery[S]) clearCover() {
+	if g.edition != g.terrain.edition {
+		g.edition, g.Walls = g.terrain.edition, append(g.Walls[:0], g.terrain.walls...)
+	}
+	g.Walls = g.Walls[:len(g.terrain.walls)]
+}
 
 // addCover adds one target's Cover, and reports whether it has any.
 func (g *gunnery[S]) addCover(targets lagcomp.Targets, i int) bool {
@@ -109,6 +116,10 @@ func (g *gunnery[S]) cast(weapon *Weapon[S], aim lagcomp.Ray, dice ballistics.Di
 	}
 	if !weapon.plain() {
 		t.Outcome, t.Distance, t.Gap = lagcomp.Miss, t.Rays[0].Range, max(t.Gap-weapon.Radius, 0)
+		// What stopped it is not always the first cover in its way.
+		if t.Covered, t.Cover = g.stoppedBy.Cover, g.stoppedBy; t.Reason == lagcomp.Stopped && !t.Covered {
+			t.Reason = lagcomp.Wide
+		}
 	} else if t.Rays[0].Range = t.Distance; t.Outcome == lagcomp.Hit {
 		t.Hits = append(t.Hits, Hit{Target: targets.ID(t.Target), Part: t.Part, Point: first.At(t.Distance), Distance: t.Distance, Power: 1})
 		g.struck = append(g.struck, t.Target)
@@ -132,6 +143,11 @@ func (g *gunnery[S]) follow(weapon *Weapon[S], targets field, self int) {
 				g.struck = append(g.struck, c.Target)
 			}
 			g.passages = append(g.passages, Passage{c.Shape.Part, c.Target < 0, c.Thickness})
+		}
+		if pellet == 0 {
+			if g.stoppedBy = (lagcomp.Shape{}); len(contacts) > 0 && distance < ray.Range {
+				g.stoppedBy = contacts[len(contacts)-1].Shape
+			}
 		}
 		ray.Range = distance
 	}

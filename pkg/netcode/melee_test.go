@@ -27,7 +27,7 @@ const (
 	yardEdge = 12.0
 )
 
-type body struct {
+type bruiser struct {
 	Pos, Vel          vec
 	Kind, Stun, Fuel  int
 	Hops, Waves, Mark int
@@ -39,14 +39,14 @@ type pad struct {
 }
 
 type (
-	meleeWorld  = netcode.World[body]
-	meleeEntity = netcode.Entity[body]
-	meleeFrame  = netcode.Frame[body]
+	meleeWorld  = netcode.World[bruiser]
+	meleeEntity = netcode.Entity[bruiser]
+	meleeFrame  = netcode.Frame[bruiser]
 )
 
-func meleeGame(cooldown time.Duration) netcode.Game[body, pad] {
-	return netcode.Game[body, pad]{
-		State: func(s *body, f *wire.Fields) {
+func meleeGame(cooldown time.Duration) netcode.Game[bruiser, pad] {
+	return netcode.Game[bruiser, pad]{
+		State: func(s *bruiser, f *wire.Fields) {
 			f.Position("pos", &s.Pos, 1000, 0.001)
 			f.Vec3("vel", &s.Vel, 100, 0.001).For(wire.Predictors)
 			f.Int("kind", &s.Kind, 0, bang)
@@ -62,10 +62,10 @@ func meleeGame(cooldown time.Duration) netcode.Game[body, pad] {
 			f.Press("wave", &in.Wave)
 		},
 		Step: meleeStep, Reach: 0.6,
-		Hitboxes: func(s *body, shapes []lagcomp.Shape) []lagcomp.Shape {
+		Hitboxes: func(s *bruiser, shapes []lagcomp.Shape) []lagcomp.Shape {
 			switch s.Kind {
 			case fighter, drone:
-				return append(shapes, lagcomp.Sphere("body", s.Pos, 0.3))
+				return append(shapes, lagcomp.Sphere("bruiser", s.Pos, 0.3))
 			case gate:
 				panel := lagcomp.Box("gate", s.Pos.Sub(vec{X: 4, Y: 0.1, Z: 9}), s.Pos.Add(vec{X: 4, Y: 0.1, Z: 9}))
 				panel.Cover = true
@@ -73,19 +73,19 @@ func meleeGame(cooldown time.Duration) netcode.Game[body, pad] {
 			}
 			return shapes
 		},
-		Weapons: []netcode.Weapon[body]{gun: {Cooldown: cooldown}, launcher: {
+		Weapons: []netcode.Weapon[bruiser]{gun: {Cooldown: cooldown}, launcher: {
 			Cooldown: 700 * ms,
-			Launch: func(_ *body, origin, dir vec) body {
-				return body{Kind: rocket, Pos: origin, Vel: dir.Scale(6), Fuel: 200}
+			Launch: func(_ *bruiser, origin, dir vec) bruiser {
+				return bruiser{Kind: rocket, Pos: origin, Vel: dir.Scale(6), Fuel: 200}
 			},
 		}},
 		Start: func(w *meleeWorld) {
-			w.Spawn(body{Kind: gate})
+			w.Spawn(bruiser{Kind: gate})
 			for n := range 3 {
-				w.Spawn(body{Kind: drone, Mark: n})
+				w.Spawn(bruiser{Kind: drone, Mark: n})
 			}
 		},
-		Join: func(_ *meleeWorld, p netcode.Player) body { return body{Pos: vec{X: 2 * float64(p.ID)}} },
+		Join: func(_ *meleeWorld, p netcode.Player) bruiser { return bruiser{Pos: vec{X: 2 * float64(p.ID)}} },
 		Rules: func(w *meleeWorld) {
 			for e := range w.All() {
 				switch s, t := &e.State, w.Time().Seconds(); s.Kind {
@@ -106,7 +106,7 @@ func meleeStep(w *meleeWorld, e *meleeEntity, in pad) {
 		s.Pos = s.Pos.Add(s.Vel.Scale(w.Dt()))
 		if s.Fuel = max(s.Fuel-elapsed, 0); s.Fuel == 0 {
 			w.Remove(e)
-			w.Effect(body{Kind: bang, Pos: s.Pos})
+			w.Effect(bruiser{Kind: bang, Pos: s.Pos})
 			if owner := w.Avatar(e.Owner()); owner != nil {
 				owner.State.Vel = vec{X: -s.Vel.X, Y: -s.Vel.Y}.Scale(2)
 			}
@@ -114,7 +114,7 @@ func meleeStep(w *meleeWorld, e *meleeEntity, in pad) {
 	case fighter:
 		if in.Hop {
 			s.Hops++
-			w.Effect(body{Kind: thud, Pos: s.Pos, Mark: int(e.Owner())})
+			w.Effect(bruiser{Kind: thud, Pos: s.Pos, Mark: int(e.Owner())})
 		}
 		if in.Wave {
 			s.Waves++
@@ -138,7 +138,7 @@ func meleeStep(w *meleeWorld, e *meleeEntity, in pad) {
 
 // brawler runs, presses and fires at random, and keeps what it did and saw.
 type brawler struct {
-	*netsim.Player[body, pad]
+	*netsim.Player[bruiser, pad]
 	id      wire.PlayerID
 	resting bool
 	actAt   time.Duration
@@ -152,7 +152,7 @@ type brawler struct {
 
 // melee is a match of brawlers, in which the server's rules meddle.
 type melee struct {
-	*netsim.Match[body, pad]
+	*netsim.Match[bruiser, pad]
 	t        *testing.T
 	random   *rand.Rand
 	brawlers []*brawler
@@ -266,8 +266,8 @@ func (m *melee) meddle() {
 		e.State.Pos.X = (yardEdge - 1) * (2*r.Float64() - 1)
 		w.Teleport(e)
 	case 5:
-		// Another body takes over, with the counts, and the old one is left standing for a while.
-		car := w.Spawn(body{Pos: vec{X: r.Float64() * 8, Y: r.Float64() * 8}})
+		// Another bruiser takes over, with the counts, and the old one is left standing for a while.
+		car := w.Spawn(bruiser{Pos: vec{X: r.Float64() * 8, Y: r.Float64() * 8}})
 		m.Run(upTo(r, 300*ms))
 		car.State.Hops, car.State.Waves = e.State.Hops, e.State.Waves
 		w.Control(b.id, car)

@@ -35,6 +35,8 @@ type Server[S, I any] struct {
 	timestep    clock.Timestep
 	stats       ServerStats
 
+	terrain     terrain
+	levels      levelSender[S]
 	world       World[S]
 	lastID      wire.ID
 	idleEffects []*Entity[S]
@@ -72,7 +74,10 @@ func NewServer[S, I any](game Game[S, I], config ServerConfig) (*Server[S, I], e
 		return nil, err
 	}
 	s.timestep = clock.Timestep{Period: time.Duration(s.terms.Period), MaxCatchUp: max(5, s.config.TickRate/4)}
-	s.world = World[S]{period: s.terms.Period, level: config.Level, walls: rules.walls(config.Level), host: s, sealed: true}
+	s.terrain.set(config.Level, rules.walls(config.Level), config.Mesh)
+	s.world = rules.newWorld(s.terms.Period, &s.terrain, false)
+	s.world.host, s.world.sealed = s, true
+	s.levels = levelSender[S]{rules.walls, &s.terms, &s.world, &s.out, &s.encoder}
 	s.world.position = func(state *S) geom.Vec3 { return rules.position(state, &s.scratch) }
 	s.history = lagcomp.NewHistory[delta.Table](int(s.historyTicks()))
 	s.past = pose.NewScene(rules.state, rules.layout, s.terms, nil)
@@ -94,6 +99,9 @@ func (s *Server[S, I]) historyTicks() wire.Tick {
 func (s *Server[S, I]) makeParts() {
 	s.judge = newJudge(s.rules, &s.replayRules, &s.terms, &s.config, &s.world, s.history, &s.docket)
 	s.replicator = newReplicator(s.rules, &s.terms, &s.world, &s.out, &s.stats)
+	if s.config.HideBehindWalls {
+		s.replicator.veil = newVeil(s.rules, &s.terms, &s.config, &s.terrain, s.history)
+	}
 }
 
 // ReplayWith gives the server a second copy of its game, whose Step it calls when it runs a client's
@@ -175,7 +183,7 @@ func (s *Server[S, I]) Rejoin(now time.Duration, id wire.PlayerID, hello wire.He
 }
 
 func (s *Server[S, I]) accepts(hello *wire.Hello) error {
-	if hello.Version <= wire.Version && s.rules.modern {
+	if hello.Version <= wire.Version && (s.rules.modern || mustLoad(&s.terrain.Level)) {
 		return fmt.Errorf("%w: update the client", ErrProtocol)
 	}
 	if hello.Schema != s.rules.hash(hello.Version) {
@@ -198,9 +206,10 @@ func (s *Server[S, I]) welcome(now time.Duration, p *player, hello *wire.Hello) 
 	p.lastShot = max(p.lastShot, hello.LastShot)
 	s.out.add(p.ID, Ordered, s.encoder.Welcome(&wire.Welcome{
 		Version: hello.Version, Capabilities: agreed(hello.Capabilities), InputDelay: delay, Seed: p.seed,
-		Player: p.ID, Tag: p.Tag, Level: s.config.Level, Resume: hello.Resume,
+		Player: p.ID, Tag: p.Tag, Level: s.terrain.Name, Resume: hello.Resume,
 		Now: s.terms.Period.Instant(now), LastShot: p.lastShot, Terms: s.terms,
 	}))
+	s.levels.announce(p)
 }
 
 // Dismiss is for a connection that is about to be closed. It refuses the player's shots that were still
@@ -283,6 +292,12 @@ func (s *Server[S, I]) receive(now time.Duration, p *player, packet []byte) erro
 			s.rules.Receive(&s.world, p.Player, envelope)
 		}
 		return err
+	case kind == wire.KindLevelAsk && p.version > wire.Version:
+		var ask wire.LevelAsk
+		if err := s.decoder.LevelAsk(packet, &ask); err != nil {
+			return err
+		}
+		return s.levels.answer(now, p, &ask)
 	}
 	return errOutOfPlace
 }

@@ -116,7 +116,7 @@ func (r *replicator[S, I]) rank(p *player, totalBits int) int {
 			t.priority += float32(weight * cmp.Or(max(e.Priority, 0), 1))
 			switch rank = t.priority; {
 			case sub.bulk:
-			case e.owner == p.ID && delta.CardOf(t.id) == 0 && (e.driver == p || u.Base == nil):
+			case e.owner == p.ID && delta.CardOf(t.id) == 0 && (e.driver == p || u.Base == nil), t.id == r.carrier:
 				rank = own
 			case !e.effect && (t.gone != 0 || u.Base == nil && t.offeredAt != 0):
 				// Spawns and despawns repeat until they are acknowledged.

@@ -93,6 +93,8 @@ func (k *checker[S, I]) wasSent(held *wire.Held, p *player) lagcomp.Reason {
 // whenDue sets the stage for a claim, and checks the shooter. For MuzzleFar it also says how far.
 func (k *checker[S, I]) whenDue(c *claim) (_ lagcomp.Reason, offBy float64) {
 	switch {
+	case c.View.Held.Newest != 0 && c.View.Held.Newest < k.world.terrain.Since:
+		return lagcomp.LevelChanged, 0
 	case c.refusal != "":
 		return c.refusal, 0
 	case !k.stage.set(c):

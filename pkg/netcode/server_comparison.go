@@ -20,7 +20,7 @@ type comparison[S, I any] struct {
 }
 
 func newComparison[S, I any](s *stage[S, I]) comparison[S, I] {
-	return comparison[S, I]{stage: s, present: s.newScene(), past: s.newScene(), gunnery: newGunnery[S](s.world.walls, s.rules.Reach)}
+	return comparison[S, I]{stage: s, present: s.newScene(), past: s.newScene(), gunnery: newGunnery[S](s.world.terrain, s.rules.Reach)}
 }
 
 // fill adds to a record what the present, and a rewind by timestamp, make of its aim.

@@ -6,15 +6,17 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/hindsight/hindsight/pkg/level"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
 
 // ServerConfig tunes a [Server]. The zero value works; each zero field takes the default given.
 type ServerConfig struct {
-	Level         string // passed to Game.Walls on both sides
-	TickRate      int    // ticks a second, from 10 to 128: 20
-	SnapshotEvery int    // ticks per snapshot: 1
-	MaxPlayers    int    // 256
+	Level         string      // passed to Game.Walls on both sides
+	Mesh          *level.Mesh // the level's triangles, which clients get from the server: none
+	TickRate      int         // ticks a second, from 10 to 128: 20
+	SnapshotEvery int         // ticks per snapshot: 1
+	MaxPlayers    int         // 256
 
 	// RenderDelay is how far behind the snapshot stream clients draw: 100 ms, or 50 ms more than
 	// the time between snapshots if that is longer.
@@ -32,6 +34,13 @@ type ServerConfig struct {
 	// MaxInputDelay is the most [ClientConfig.InputDelay] that a client gets: MaxRewind, up to 1s. With a
 	// negative value there is none. A client on protocol 1 that asks for more is turned away.
 	MaxInputDelay time.Duration
+
+	// HideBehindWalls does not send a player an enemy whom the level hides, and will hide for as long as the
+	// player's latency. PeekSpeed is how fast that takes a player to be able to move, in metres a second: 8.
+	// SeeThrough names the materials and parts that hide nothing, such as glass.
+	HideBehindWalls bool
+	PeekSpeed       float64
+	SeeThrough      []string
 
 	_ [0]func() // so that fields can be added: no == and no unkeyed literals
 }
@@ -57,7 +66,7 @@ func (c ServerConfig) resolve() (ServerConfig, wire.Terms, error) {
 	c.History = cmp.Or(c.History, t.MaxRewind)
 	c.MaxInputDelay = min(max(cmp.Or(c.MaxInputDelay, t.MaxRewind), 0), time.Second)
 	c.MaxPlayers = cmp.Or(c.MaxPlayers, 256)
-	c.DriftLimit, c.MuzzleLimit = cmp.Or(c.DriftLimit, 2), cmp.Or(c.MuzzleLimit, 1)
+	c.DriftLimit, c.MuzzleLimit, c.PeekSpeed = cmp.Or(c.DriftLimit, 2), cmp.Or(c.MuzzleLimit, 1), cmp.Or(c.PeekSpeed, 8)
 
 	// A view reaches back one second, and must hold the samples on both sides of the render instant.
 	const longestDelay = 750 * time.Millisecond
@@ -67,8 +76,8 @@ func (c ServerConfig) resolve() (ServerConfig, wire.Terms, error) {
 	switch {
 	case len(c.Level) > wire.MaxName:
 		err = fmt.Errorf("the level's name is longer than %d bytes", wire.MaxName)
-	case c.MaxPlayers < 0, !(c.DriftLimit > 0), !(c.MuzzleLimit > 0):
-		err = errors.New("MaxPlayers, DriftLimit and MuzzleLimit must not be negative")
+	case c.MaxPlayers < 0, !(c.DriftLimit > 0), !(c.MuzzleLimit > 0), !(c.PeekSpeed > 0):
+		err = errors.New("MaxPlayers, DriftLimit, MuzzleLimit and PeekSpeed must not be negative")
 	case min(t.Coast, t.Ease) < 0, max(t.Coast, t.Ease) > time.Second:
 		err = errors.New("the Coast and Ease times must be from 0 to 1s")
 	case t.MinDelay < 0, t.MinDelay > t.RenderDelay, t.RenderDelay > t.MaxDelay, t.MaxDelay > longestDelay:

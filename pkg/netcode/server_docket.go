@@ -91,6 +91,8 @@ func (d *docket) close(record *ShotRecord, to *player) {
 		verdict := wire.Verdict{Shot: record.Number, Outcome: string(record.Outcome), Reason: string(record.Reason), Damage: record.Damage}
 		if record.Outcome == lagcomp.Hit {
 			verdict.Target, verdict.Part = record.Target, record.Part
+		} else if to.version > wire.Version {
+			verdict.Part = record.Cover.Part
 		}
 		d.out.add(to.ID, Ordered, d.encoder.Verdict(&verdict))
 	}

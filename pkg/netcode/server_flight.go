@@ -42,7 +42,7 @@ type flights[S, I any] struct {
 func newFlights[S, I any](rules *rules[S, I], terms *wire.Terms, world *World[S], history *pose.History, docket *docket) *flights[S, I] {
 	f := &flights[S, I]{
 		rules: rules, terms: terms, world: world, history: history, docket: docket,
-		gunnery: newGunnery[S](world.walls, rules.Reach), packed: newPacked(rules.state.Width()),
+		gunnery: newGunnery[S](world.terrain, rules.Reach), packed: newPacked(rules.state.Width()),
 	}
 	hitboxes := func(target *S, shapes []lagcomp.Shape) []lagcomp.Shape {
 		return rules.shapes(f.current.entity.launcher.weapon, &f.current.state, target, shapes)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/hindsight/hindsight/pkg/geom"
 	"github.com/hindsight/hindsight/pkg/internal/column"
 	"github.com/hindsight/hindsight/pkg/internal/delta"
 	"github.com/hindsight/hindsight/pkg/wire"
@@ -20,6 +19,7 @@ type track struct {
 	row        int32     // its place in the present tick's table; -1 once it is out of view
 	priority   float32
 	offeredAt  wire.Tick // the last snapshot that had it, or 0
+	sightedAt  wire.Tick // when the level was last found not to hide it
 }
 
 // subject is an entity of the present tick, in the few bytes that every player's snapshot reads of it.
@@ -100,13 +100,11 @@ func audiences(p *player, sub *subject) delta.Audiences {
 
 // nearby returns the rows that may be in a viewer's sight, in order.
 func (r *replicator[S, I]) nearby(p *player, viewer *Entity[S]) []int32 {
-	if viewer != nil {
+	if r.carrier = 0; viewer != nil {
 		at, _ := search(r.entities[:r.count], viewer.id)
-		r.centre, p.team = r.positions[at], r.subjects[at].team
-	} else {
-		r.centre = geom.Vec3{}
+		p.centre, p.team, r.carrier = r.positions[at], r.subjects[at].team, viewer.seat.carrier
 	}
-	if r.rules.ViewRadius == 0 {
+	if r.centre = p.centre; r.rules.ViewRadius == 0 {
 		return r.everything
 	}
 	r.near = r.grid.Near(append(r.near[:0], r.everywhere...), r.centre)
@@ -124,7 +122,9 @@ func (r *replicator[S, I]) nearby(p *player, viewer *Entity[S]) []int32 {
 // that stays as it is costs little more than reading it.
 func (r *replicator[S, I]) retrack(p *player, base *delta.Table) {
 	tick, viewer, visible := r.world.tick, r.world.Get(p.avatar), r.rules.Visible
-	r.search++
+	if r.search++; r.veil != nil {
+		r.veil.look(p, viewer, tick)
+	}
 	tracks, passed, fresh := p.tracks, 0, r.fresh[:0]
 	for _, at := range r.nearby(p, viewer) {
 		sub := &r.subjects[at]
@@ -145,12 +145,20 @@ func (r *replicator[S, I]) retrack(p *player, base *delta.Table) {
 				continue
 			}
 		}
+		var sightedAt wire.Tick
+		if tracked {
+			sightedAt = tracks[passed].sightedAt
+		}
+		if r.veil != nil && sub.parent < 0 && sub.id != r.carrier && r.veil.hides(p, r.entities[at], sub, at, &sightedAt) {
+			continue
+		}
 		if tracked {
 			t := &tracks[passed]
-			if passed, t.row = passed+1, -1; t.gone == 0 || t.gone == sub.gone {
+			if passed, t.row, t.sightedAt = passed+1, -1, sightedAt; t.gone == 0 || t.gone == sub.gone {
 				t.row, t.gone, sub.seenIn = at, sub.gone, r.search
 			}
 		} else if t, ok := r.enter(p, at); ok && len(tracks)+len(fresh) < delta.MaxRows/2 {
+			t.sightedAt = sightedAt
 			fresh, sub.seenIn = append(fresh, t), r.search
 		}
 	}

@@ -40,7 +40,7 @@ func newJudge[S, I any](rules, replayRules *rules[S, I], terms *wire.Terms, conf
 		flights: newFlights(rules, terms, world, history, docket),
 		checker: checker[S, I]{
 			rules: rules, terms: terms, world: world, muzzleLimit: config.MuzzleLimit, driftLimit: config.DriftLimit,
-			stage: stage, understudy: newUnderstudy(replayRules, terms, world, docket.stats),
+			stage: stage, understudy: newUnderstudy(replayRules, terms, world, stage.seen, docket.stats),
 		},
 		before: make([]int32, rules.state.Width()), after: make([]int32, rules.state.Width()),
 	}
@@ -125,6 +125,7 @@ func (j *judge[S, I]) open(c *claim, reason lagcomp.Reason) *ShotRecord {
 	return &j.docket.records.add(ShotRecord{
 		Player: c.player.Player, Number: c.Number, Weapon: j.rules.Weapons[c.Weapon].Name, Outcome: lagcomp.Refused, Reason: reason,
 		View: view, Rewind: c.arrived - view, RTT: c.player.rtt.Smoothed, Origin: c.Origin, Dir: c.Dir,
+		Mesh: j.world.Mesh(),
 	})[0]
 }
 

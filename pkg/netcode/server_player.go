@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/hindsight/hindsight/pkg/geom"
 	"github.com/hindsight/hindsight/pkg/internal/delta"
 	"github.com/hindsight/hindsight/pkg/internal/witness"
 	"github.com/hindsight/hindsight/pkg/netcode/clock"
@@ -18,6 +19,8 @@ type player struct {
 	kicked   bool
 	lastShot uint32
 	team     int
+	centre   geom.Vec3 // where their avatar is, or last was
+	eye      *eye      // the same for hiding; nil if they never had one
 	arsenal  arsenal
 	link
 }
@@ -42,6 +45,9 @@ type link struct {
 	launches  []launched   // that the client may still be predicting by itself
 	jumps     []jump       // see understudy
 	replaysAt wire.Instant // when its allowance of replays is whole again
+
+	download
+	lag wire.Instant // how far their own instant is ahead of the one that they draw others at
 
 	sent            *delta.Ring
 	ack             wire.Held
@@ -83,7 +89,7 @@ func (l *link) hear(now time.Duration, in *wire.Input, period wire.Period) bool 
 		l.ackedAt = now
 		l.rtt.Observe(now - period.Duration(in.Ack.Newest.Instant()) - in.AckHold)
 	}
-	l.ack = in.Ack
+	l.ack, l.lag = in.Ack, in.View.Own-in.View.At
 	return true
 }
 

@@ -25,6 +25,7 @@ type replicator[S, I any] struct {
 	out     *outgoing
 	stats   *ServerStats
 	packets wire.Encoder
+	veil    *veil[S, I] // nil unless the level hides enemies
 
 	truth      *delta.Table // the newest tick of the history
 	entities   []*Entity[S] // by its rows, pages included
@@ -36,6 +37,7 @@ type replicator[S, I any] struct {
 	positions                    []geom.Vec3
 	everything, everywhere, near []int32
 	centre                       geom.Vec3
+	carrier                      wire.ID // of the viewer's avatar
 	staleBefore                  wire.Tick
 	subjects                     []subject // by row
 
@@ -74,6 +76,9 @@ func (r *replicator[S, I]) broadcast(now time.Duration, players []*player) {
 	for _, p := range players {
 		p.sent.Expire(r.world.tick)
 		silent := now-p.ackedAt > silentAfter && (p.heardAt <= p.sentAt || now-p.sentAt < probeEvery)
+		if p.loading {
+			continue
+		}
 		if silent || p.budget <= 0 {
 			r.stats.WithheldSnapshots++
 			continue

@@ -35,7 +35,7 @@ type stage[S, I any] struct {
 
 func newStage[S, I any](rules *rules[S, I], terms *wire.Terms, world *World[S], history *pose.History) *stage[S, I] {
 	s := &stage[S, I]{
-		rules: rules, terms: terms, world: world, history: history, gunnery: newGunnery[S](world.walls, rules.Reach),
+		rules: rules, terms: terms, world: world, history: history, gunnery: newGunnery[S](world.terrain, rules.Reach),
 		values: make([]int32, rules.state.Width()), spent: make([]int32, rules.state.Width()),
 	}
 	s.seen, s.lossless, s.truth = s.newScene(), s.newScene(), s.newScene()
@@ -159,7 +159,7 @@ func (s *stage[S, I]) drift(body *pose.Body) float64 {
 		// It is gone or has teleported, so it takes no damage and needs no protection.
 		return 0
 	}
-	return last().Position.Dist(body.Position)
+	return last().Position.Dist(body.Position.Sub(body.Carried))
 }
 
 // living returns the present entity of a body, if it is still the same life.

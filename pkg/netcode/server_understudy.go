@@ -6,6 +6,7 @@ import (
 
 	"github.com/hindsight/hindsight/pkg/geom"
 	"github.com/hindsight/hindsight/pkg/internal/delta"
+	"github.com/hindsight/hindsight/pkg/internal/pose"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
 
@@ -38,9 +39,9 @@ type understudy[S, I any] struct {
 	state    S
 }
 
-func newUnderstudy[S, I any](rules *rules[S, I], terms *wire.Terms, world *World[S], stats *ServerStats) *understudy[S, I] {
+func newUnderstudy[S, I any](rules *rules[S, I], terms *wire.Terms, world *World[S], seen *pose.Scene[S], stats *ServerStats) *understudy[S, I] {
 	return &understudy[S, I]{
-		forecast: newForecast(rules, World[S]{period: world.period, level: world.level, walls: world.walls}),
+		forecast: newForecast(rules, world.period, world.terrain, seen),
 		terms:    terms, stats: stats, horizon: terms.Period.Instant(terms.MaxRewind + terms.Coast + maxMargin),
 		blended: make([]float64, rules.state.Width()),
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/hindsight/hindsight/pkg/internal/delta"
+	"github.com/hindsight/hindsight/pkg/level"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
 
@@ -26,6 +27,7 @@ func (s *Server[S, I]) step() {
 			p.arsenal.forget(s.world.tick, avatar != nil)
 		}
 	}
+	s.world.convoy.carry(&s.world)
 	s.rounding.beforeStep(&s.world, s.replicator.entities[:s.replicator.count])
 	for _, list := range s.world.lists {
 		for _, e := range list {
@@ -48,6 +50,7 @@ func (s *Server[S, I]) step() {
 func (s *Server[S, I]) record(afterShots bool) {
 	tick, layout := s.world.tick, s.rules.layout
 	second := wire.Tick(s.terms.Window() * s.terms.SnapshotEvery)
+	s.world.convoy.carry(&s.world)
 	truth := s.history.Record(tick)
 	truth.Reset(tick)
 	s.replicator.begin(truth)
@@ -95,6 +98,7 @@ func (s *Server[S, I]) record(afterShots bool) {
 		s.replicator.indexPage(page, truth.AddKept(page.ID, page.Values, truth.Rows[page.entity]))
 	}
 	s.pages = s.pages[:0]
+	s.world.convoy.board(&s.world)
 }
 
 // entityPage is a page, and the row of its entity.
@@ -198,7 +202,7 @@ func (s *Server[S, I]) recall(id wire.ID, at wire.Instant) (state S, ok bool) {
 		at = min(at, newest)
 	}
 	s.past.Clear()
-	if ok = s.past.AddTrue(s.history, id, at); ok {
+	if ok = at >= s.terrain.Since.Instant() && s.past.AddTrue(s.history, id, at); ok {
 		s.past.State(0, &state)
 		s.rules.state.Unshare(&state)
 	}
@@ -206,6 +210,10 @@ func (s *Server[S, I]) recall(id wire.ID, at wire.Instant) (state S, ok bool) {
 }
 
 func (s *Server[S, I]) impact(report impact) { s.docket.impacts = append(s.docket.impacts, report) }
+
+func (s *Server[S, I]) changeLevel(name string, mesh *level.Mesh) error {
+	return s.levels.change(name, mesh)
+}
 
 func (s *Server[S, I]) roster() []*player { return s.players }
 
@@ -219,11 +227,7 @@ func (s *Server[S, I]) outbox(id wire.PlayerID, all bool) Outbox { return addres
 
 func (a addressee[S, I]) mailbox() mailbox {
 	s := a.server
-	tick := s.world.tick
-	if s.world.sealed {
-		tick++
-	}
-	return mailbox{kinds: s.rules.Messages, encoder: &s.encoder, tick: tick, post: func(delivery Delivery, packet []byte) error {
+	return mailbox{kinds: s.rules.Messages, encoder: &s.encoder, tick: s.world.making(), post: func(delivery Delivery, packet []byte) error {
 		if s.out.full() {
 			return ErrBacklog
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hindsight/hindsight/pkg/geom"
 	"github.com/hindsight/hindsight/pkg/lagcomp"
+	"github.com/hindsight/hindsight/pkg/level"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
 
@@ -112,7 +113,8 @@ type ShotRecord struct {
 	Gap         float64 // by how much it missed
 	Distance    float64 // how far it went
 	Damage      int
-	Cover       lagcomp.Shape // what stopped it, for the reason Blocked
+	Cover       lagcomp.Shape // what stopped a miss, if anything did; a mesh's Part is its material
+	Mesh        *level.Mesh   // the level's, or nil
 
 	Hits   []HitRecord
 	Rays   []lagcomp.Ray // each pellet's, as far as it went, unless the shot is just its aim

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hindsight/hindsight/pkg/geom"
 	"github.com/hindsight/hindsight/pkg/lagcomp"
+	"github.com/hindsight/hindsight/pkg/level"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
 
@@ -39,6 +40,7 @@ type Entity[S any] struct {
 	kind              int32    // one more than its kind when it was last rounded
 	pages             []uint16 // how many each attachment has had
 	launcher          launcher
+	seat              seat
 }
 
 // ID returns the entity's id, which is the same on every client.
@@ -50,10 +52,9 @@ func (e *Entity[S]) Owner() wire.PlayerID { return e.owner }
 // World is a match at one tick. The server's is the truth. A client's, which Step sees while
 // predicting, has the entities it predicts and the rest as the newest snapshot had them.
 type World[S any] struct {
-	tick   wire.Tick
-	period wire.Period
-	level  string
-	walls  []lagcomp.Shape
+	tick    wire.Tick
+	period  wire.Period
+	terrain *terrain
 
 	// In order of id. Launched entities are kept apart so that Spawn only ever appends.
 	lists    [2][]*Entity[S]
@@ -63,6 +64,7 @@ type World[S any] struct {
 	host     host[S]
 	lobby    lobbyState
 	kicks    batch[Kick]
+	convoy   convoy[S]
 }
 
 // host is the side that a world lives on.
@@ -75,6 +77,7 @@ type host[S any] interface {
 	outbox(p wire.PlayerID, all bool) Outbox
 	roster() []*player
 	impact(impact)
+	changeLevel(name string, mesh *level.Mesh) error
 }
 
 // Tick returns the tick being made. After the server has stalled, numbers may be skipped.
@@ -86,11 +89,44 @@ func (w *World[S]) Time() time.Duration { return w.period.Duration(w.tick.Instan
 // Dt returns the length of a tick in seconds.
 func (w *World[S]) Dt() float64 { return time.Duration(w.period).Seconds() }
 
-// Level returns the name that the server was configured with.
-func (w *World[S]) Level() string { return w.level }
+// Level returns the level's name.
+func (w *World[S]) Level() string { return w.ground().Name }
 
-// Walls returns the level's static shapes.
-func (w *World[S]) Walls() []lagcomp.Shape { return w.walls }
+// Walls returns the level's static shapes: those of [Game.Walls], and then its mesh.
+func (w *World[S]) Walls() []lagcomp.Shape { return w.ground().walls }
+
+// Mesh returns the level's mesh, or nil if it has none.
+func (w *World[S]) Mesh() *level.Mesh { return w.ground().mesh }
+
+// ground lets a game's own tests give Step a zero World.
+func (w *World[S]) ground() *terrain {
+	if w.terrain == nil {
+		w.terrain = new(terrain)
+	}
+	return w.terrain
+}
+
+// ChangeLevel goes on to another level, whose mesh may be nil. Nobody is disconnected: each player plays again
+// as soon as they have it. Every entity stays and counts as teleported, so move or remove them now. Shots
+// that were fired on the old level and are still to be judged are refused. On a client it has no effect.
+func (w *World[S]) ChangeLevel(name string, mesh *level.Mesh) error {
+	return w.host.changeLevel(name, mesh)
+}
+
+// Loading reports whether a player is still getting the level. They see nothing yet and their avatar
+// stands still, so keep it out of harm's way. On a client it is false.
+func (w *World[S]) Loading(id wire.PlayerID) bool {
+	p := findPlayer(w.host.roster(), id)
+	return p != nil && p.loading
+}
+
+// making returns the tick that a change to the world is part of.
+func (w *World[S]) making() wire.Tick {
+	if w.sealed {
+		return w.tick + 1
+	}
+	return w.tick
+}
 
 // All visits the entities in order of id. It is safe to Spawn and Remove meanwhile.
 func (w *World[S]) All() iter.Seq[*Entity[S]] {
@@ -124,7 +160,7 @@ func (w *World[S]) find(id wire.ID) *Entity[S] {
 
 // Past returns an entity's declared fields as they truly were at a time since the server started,
 // blended between ticks. The tick that is being made reads as the one before. It fails in the future,
-// where the entity did not exist, on a client, and from a little beyond [ServerConfig.History].
+// where the entity did not exist, on an earlier level, on a client, and from a little beyond [ServerConfig.History].
 // What a shooter saw is [Shot.Rewound].
 func (w *World[S]) Past(id wire.ID, at time.Duration) (S, bool) {
 	return w.host.recall(id, w.period.Instant(at))

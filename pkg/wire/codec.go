@@ -32,9 +32,12 @@ const (
 	KindInput
 	KindVerdict
 	KindMessage
-	KindHits // in protocol 2
+	KindHits // this and those after it are in protocol 2
+	KindLevel
+	KindLevelAsk
+	KindLevelPart
 
-	lastKind = KindHits
+	lastKind = KindLevelPart
 )
 
 // KindOf returns what a packet claims to be, or 0.

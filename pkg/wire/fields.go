@@ -110,6 +110,15 @@ func Integer[T ~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint1
 // Ref declares a reference to an entity, or zero for none. It may name one that a client is not sent.
 func (f *Fields) Ref(name string, p *ID) Field { return Integer(f, name, p, 0, math.MaxUint64) }
 
+// Carrier declares the entity that this one stands on or is attached to, or zero for none. The library moves
+// it with its carrier, and draws and judges it relative to where that is drawn. A carrier can ride too, four deep.
+func (f *Fields) Carrier(name string, p *ID) { f.list().Mark(f.Ref(name, p).from, column.Carrier) }
+
+// Heading is [Fields.Angle] for which way a carrier faces, about the z axis. Its riders swing round with it.
+func (f *Fields) Heading(name string, p *float64, steps int) {
+	f.list().Mark(f.Angle(name, p, steps).from, column.Heading)
+}
+
 // Bool declares a flag.
 func (f *Fields) Bool(name string, p *bool) Field {
 	return f.add(column.Column{Kind: column.Bool, Name: name, Step: 1}, unsafe.Pointer(p), 0, 1)

@@ -35,9 +35,19 @@ type Column struct {
 	Loop     bool        // an Angle that the game reads from zero up, and not around it
 	Wide     *Wide       // it is the first of the three columns of an Int beyond MaxSteps
 	Attached *Attachment // it is the checksum of text, bytes or a list
+	Riding   Riding
 	// Order is the Golomb order for a column of arbitrary bits, which stands for no field by itself.
 	Order uint8
 }
+
+// Riding is the part that a column has in one entity's riding on another.
+type Riding uint8
+
+// The parts. A Carrier is the first of its three columns.
+const (
+	Carrier Riding = iota + 1
+	Heading
+)
 
 // Wide is the range of a 64-bit field, as its bits.
 type Wide struct{ Lowest, Highest uint64 }
@@ -56,7 +66,7 @@ func (c *Column) Public() bool { return c.Audience == Everyone || c.Audience == 
 
 // Modern reports whether the column needs protocol 2.
 func (c *Column) Modern() bool {
-	return c.Selects || c.Loop || c.Wide != nil || c.Attached != nil || c.Audience > Owner
+	return c.Selects || c.Loop || c.Wide != nil || c.Attached != nil || c.Audience > Owner || c.Riding != 0
 }
 
 // Smooth reports whether the column is blended between snapshots.

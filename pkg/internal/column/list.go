@@ -102,6 +102,15 @@ func (l *List) Attach(name string, p unsafe.Pointer, a *Attachment, longest int)
 	l.Add(Column{Kind: Int, Name: name, Step: 1, Attached: a, Order: SumBits}, p, 0, 1<<SumBits-1)
 }
 
+// Mark gives a column its part in riding.
+func (l *List) Mark(at int, part Riding) {
+	c := &l.all.columns[at]
+	if !c.Public() || l.Has(func(o *Column) bool { return o.Riding == part }) {
+		l.Fail(c.Name, "a kind has one Carrier and one Heading at most, and they go to everyone")
+	}
+	c.Riding = part
+}
+
 // SetAudience says who is sent a column.
 func (l *List) SetAudience(c *Column, audience uint8) {
 	switch {

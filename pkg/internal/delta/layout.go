@@ -51,6 +51,8 @@ func ShortID(id wire.ID) int32 { return int32((id ^ id>>32*0x9E3779) % column.Ma
 type Layout struct {
 	// Timed makes each snapshot say whether it left out a spawn, for messages that must wait for one.
 	Timed bool
+	// Rides says that some kind can have a carrier.
+	Rides bool
 
 	kinds []*Layout // nil if there is only this one
 	pages []paging  // by attachment
@@ -63,6 +65,7 @@ type Layout struct {
 	zero               []int32
 	state, input       int
 	position, velocity int     // first columns, or -1
+	carrier, heading   int     // the same
 	step               float64 // of the position
 	linear, angles     []int   // the state's smooth columns, by how they blend
 	rotations          []int   // first columns
@@ -86,6 +89,7 @@ func NewLayout[S, I any](state *schema.Schema[S], input *schema.Schema[I]) (*Lay
 	var kinds []*Layout
 	for kind, shape := range state.Kinds() {
 		l := newLayout(shape.Columns, input.Columns(), kind)
+		l.Rides = state.Declares(func(c *column.Column) bool { return c.Riding == column.Carrier })
 		switch l.attached = shape.Attached; {
 		case l.position < 0:
 			return nil, errors.New("the state must declare a Position")
@@ -120,6 +124,8 @@ func newLayout(state, input []column.Column, kind int) *Layout {
 	if l.position, l.velocity = first(column.Position), first(column.Velocity); l.position >= 0 {
 		l.step = state[l.position].Step
 	}
+	l.carrier = slices.IndexFunc(state, func(c column.Column) bool { return c.Riding == column.Carrier })
+	l.heading = slices.IndexFunc(state, func(c column.Column) bool { return c.Riding == column.Heading })
 	for i := 0; i < l.state; i++ {
 		switch c := &state[i]; {
 		case c.Kind == column.Rotation:

@@ -33,6 +33,8 @@ type samples struct {
 	future [2]*delta.Row
 	newest *delta.Row
 	curved bool
+	// predicted takes those of an entity that the client predicts too.
+	predicted bool
 }
 
 // insert keeps rows in order of distance from the instant, each sampled tick once.
@@ -85,7 +87,7 @@ func (r *reel) gather(l *delta.Layout, id wire.ID, at wire.Instant, s *samples) 
 		}
 		if s.newest == nil {
 			role := l.Meta(row.Values).Role
-			if role&(delta.RolePredicted|delta.RoleEffect) != 0 {
+			if role&delta.RoleEffect != 0 || role&delta.RolePredicted != 0 && !s.predicted {
 				return false
 			}
 			if row.Born.Instant() > at {
@@ -129,7 +131,10 @@ type painter struct {
 }
 
 func (p *painter) pose(r *reel, id wire.ID, at wire.Instant, switches wire.Switches) (pose, bool) {
-	var s samples
+	return p.paint(r, id, at, switches, samples{})
+}
+
+func (p *painter) paint(r *reel, id wire.ID, at wire.Instant, switches wire.Switches, s samples) (pose, bool) {
 	if !r.gather(p.layout, id, at, &s) {
 		return pose{}, false
 	}

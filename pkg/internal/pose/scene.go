@@ -21,6 +21,9 @@ type Body struct {
 	Coasting  bool // no later sample was held
 	Predicted bool // added by [Scene.AddPredicted]
 
+	// Carried is what has been added to Position, because its carrier is drawn at another instant than it is.
+	Carried geom.Vec3
+
 	blend
 	easing bool
 	truth  *delta.Table // where a body of the history has its pages
@@ -35,6 +38,8 @@ type Scene[S any] struct {
 	Bodies []Body
 	// Pool has the lists and bytes of what State returns, until the scene is filled again.
 	Pool schema.Pool
+	// Predicted says where a client draws a carrier that it predicts.
+	Predicted func(id wire.ID) (schema.Place, bool)
 
 	painter
 	schema       *schema.Schema[S]
@@ -48,6 +53,8 @@ type Scene[S any] struct {
 	statePool    schema.Pool
 	assembler    delta.Assembler
 	single       [1]*delta.Table
+	history      *History // that of the predicted bodies
+	depth        int      // of the carriers that are being looked up
 }
 
 // NewScene returns an empty scene. The hitboxes function appends a state's shapes, and may be nil.

@@ -24,6 +24,7 @@ func (s *Scene[S]) Rewind(history *History, at wire.Instant) {
 
 // AddPredicted adds the entities that the loaded view's client predicts. The server cannot know
 // where a guess put them, so they stand where they truly were at the client's own instant.
+// It ends with [Scene.Ride].
 func (s *Scene[S]) AddPredicted(history *History) {
 	if len(s.held.tables) == 0 {
 		return
@@ -34,6 +35,8 @@ func (s *Scene[S]) AddPredicted(history *History) {
 			s.Bodies[len(s.Bodies)-1].Predicted = true
 		}
 	}
+	s.history = history
+	s.Ride()
 }
 
 // AddTrue adds an entity as it truly was at an instant, if it existed then.
@@ -53,23 +56,29 @@ func spanAt(history *History, at wire.Instant) span {
 	return span{Span: around}
 }
 
-// addTrue blends between the ticks, but never across a teleport.
-func (s *Scene[S]) addTrue(span *span, id wire.ID) bool {
-	if span.Before == nil {
-		return false
+// blend goes between the ticks, but never across a teleport.
+func (s *span) blend(id wire.ID) (blend, bool) {
+	if s.Before == nil {
+		return blend{}, false
 	}
-	from := span.Before.Find(id, &span.hints[0])
+	from := s.Before.Find(id, &s.hints[0])
 	if from == nil || from.Gone != 0 {
-		return false
+		return blend{}, false
 	}
-	s.Bodies = append(s.Bodies, Body{})
-	body := &s.Bodies[len(s.Bodies)-1]
-	body.ID, body.Since, body.from, body.to, body.truth = id, from.Since, from, from, span.Before
-	if span.Weight > 0 {
-		if to := span.After.Find(id, &span.hints[1]); continuous(from, to) {
-			body.to, body.weight = to, span.Weight
+	if s.Weight > 0 {
+		if to := s.After.Find(id, &s.hints[1]); continuous(from, to) {
+			return blend{from, to, s.Weight}, true
 		}
 	}
-	body.Position = body.position(s.layout)
-	return true
+	return blend{from, from, 0}, true
+}
+
+func (s *Scene[S]) addTrue(span *span, id wire.ID) bool {
+	between, ok := span.blend(id)
+	if ok {
+		s.Bodies = append(s.Bodies, Body{})
+		body := &s.Bodies[len(s.Bodies)-1]
+		body.ID, body.Since, body.blend, body.truth, body.Position = id, between.from.Since, between, span.Before, between.position(s.layout)
+	}
+	return ok
 }

@@ -20,6 +20,8 @@ type Shape struct {
 	floats, flags, words []place
 	narrow, rotations    []place // integers of under 8 bytes, and the first column of each quaternion
 	loops, wides         []place
+
+	position, carrier, heading *column.Column // the first columns; nil if there is none
 }
 
 // Attached is an attachment, and the column of its checksum in one kind.
@@ -54,6 +56,14 @@ func newShape(columns []column.Column, attachments []*Attachment) *Shape {
 		case c.Size > 0:
 			s.narrow = append(s.narrow, at)
 		}
+		switch {
+		case c.Kind == column.Position && s.position == nil:
+			s.position = &columns[i]
+		case c.Riding == column.Carrier:
+			s.carrier = &columns[i]
+		case c.Riding == column.Heading:
+			s.heading = &columns[i]
+		}
 		if c.Loop {
 			s.loops = append(s.loops, at)
 		}
@@ -82,6 +92,9 @@ func describe(w io.Writer, columns []column.Column) {
 				describe(w, c.Attached.Item.Columns())
 				fmt.Fprintln(w, "end")
 			}
+		}
+		if c.Riding != 0 {
+			fmt.Fprintln(w, "riding", c.Riding)
 		}
 		if c.Kinds != 0 {
 			fmt.Fprintln(w, "kinds", c.Kinds)
