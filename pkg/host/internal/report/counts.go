@@ -43,6 +43,24 @@ func (m *methods) add(s *shot) {
 	m.NoRewind += oneIf(s.present == hit)
 }
 
+// bands counts the methods' hits by round trip.
+type bands [len(roundTripEdges)]methods
+
+func (b *bands) add(s *shot) {
+	for band := len(b) - 1; band >= 0; band-- {
+		if s.rtt >= float64(roundTripEdges[band]) {
+			b[band].add(s)
+			return
+		}
+	}
+}
+
+// series is the shots whose hit rates can be compared across round trips: aim and weapon matter more than lag.
+type series struct {
+	Kind   string `json:"kind"`
+	Weapon string `json:"weapon"`
+}
+
 func oneIf(condition bool) int {
 	if condition {
 		return 1

@@ -9,7 +9,7 @@ import (
 
 const (
 	stamp    = `{"ts":"2026-03-01T12:00:01.250Z","level":"info",`
-	roomLine = stamp + `"msg":"room_opened","room":"main","tick_rate":20,"walls":[["wall",4,2,0,5,6,3]]}` + "\n"
+	roomLine = stamp + `"msg":"room_opened","room":"main","tick_rate":20,"max_rewind_ms":500,"walls":[["wall",4,2,0,5,6,3]]}` + "\n"
 	aimed    = `"origin":[0,0,1.6],"dir":[1,0,0],"target":7,"target_name":"runner","target_pos":[10,0,0],"distance_m":9.9,` +
 		`"hitboxes":[["head",10,0,1.6,0.1],["body",10,0,0.3,10,0,1.2,0.3]],"present_pos":[10,1.5,0],`
 )
@@ -69,3 +69,7 @@ func wantAll(t testing.TB, text string, parts ...string) {
 		}
 	}
 }
+
+// levelLog has a floor, and a wall of two triangles across x = 5 from y = 0.5 to 4.
+const levelLog = stamp + `"msg":"level_patch","level_hash":"ab12","low":[0,0,0],"size_m":8,` +
+	`"points":[5,0.5,0,5,4,0,5,4,3,5,0.5,3,-9,-9,0,30,-9,0,0,30,0],"faces":[0,1,2,0,2,3,4,5,6]}` + "\n"

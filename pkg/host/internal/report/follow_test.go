@@ -92,8 +92,8 @@ func TestFollowSaysWhyOnceForEachShotAndEndsWithItsPipe(t *testing.T) {
 	must(t, new(Summary).Follow(t.Context(), &out, []*os.File{r}))
 	const want = `12:00:01.250  perfect-10 #1     hit       Struck runner in the head as drawn 260 ms earlier, for 50 damage; a miss without rewind.
 12:00:01.250  perfect-10 #2     hit       Struck runner as drawn 280 ms earlier; it had since reached cover.
-12:00:01.250  perfect-9 #1      hit       Struck runner as drawn 300 ms earlier; it had since died or left.
-12:00:01.250  perfect-9 #2      refused   Refused because its view was past the rewind limit (640 ms old).
+12:00:01.250  perfect-9 #1      hit       Struck runner as drawn 300 ms earlier, for no damage; it had since died or left.
+12:00:01.250  perfect-9 #2      refused   Refused because its frame was too old (640 ms); the limit is 500 ms.
 12:00:01.250  wide-3 #1         miss      Passed 0.50 m wide of runner as drawn 120 ms earlier.
 12:00:01.250  wide-3 #2         miss      Stopped by cover after 9.90 m, on the way to runner.
 12:00:01.250  wide-3 #3         refused   Refused because the muzzle was too far from the shooter (1.50 m away).

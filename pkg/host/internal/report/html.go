@@ -18,7 +18,7 @@ const (
 var pageFiles embed.FS
 
 // scripts are joined in this order into one script.
-var scripts = []string{"data.js", "charts.js", "geometry.js", "views.js", "shots.js"}
+var scripts = []string{"data.js", "charts.js", "geometry.js", "level.js", "scene.js", "views.js", "search.js", "details.js", "shots.js"}
 
 type pageData struct {
 	Summary    result            `json:"summary"`
@@ -27,6 +27,9 @@ type pageData struct {
 	FromServer bool              `json:"fromServer"`
 	Thinned    []thinned         `json:"thinned"`
 	Maps       []json.RawMessage `json:"maps"`
+	Patches    []json.RawMessage `json:"patches"`
+	LevelCut   bool              `json:"levelCut"`
+	Server     tally             `json:"server"`
 }
 
 // bars is a histogram with few enough bins to draw.
@@ -38,7 +41,10 @@ type bars struct {
 
 // WriteHTML writes one page that needs no other file. It lists shots only if ListShots was set.
 func (s *Summary) WriteHTML(w io.Writer) error {
-	data := pageData{Summary: s.result(), Rewinds: s.rewinds.bars(), Maps: s.list.maps, FromServer: s.list.fromServer}
+	data := pageData{
+		Summary: s.result(), Rewinds: s.rewinds.bars(), FromServer: s.list.fromServer, Server: s.server,
+		Maps: s.list.scenery.maps, Patches: s.list.scenery.patches, LevelCut: s.list.scenery.overflow,
+	}
 	data.Summary.Shooters = busiest(data.Summary.Shooters, maxPageShooters)
 	data.Shots, data.Thinned = s.list.contents()
 	// Marshal escapes <, so no name can close the element that holds the data.

@@ -134,8 +134,8 @@ func FuzzRead(f *testing.F) {
 	f.Fuzz(func(t *testing.T, log []byte) {
 		s := &Summary{SkipDamaged: true, ListShots: true}
 		_ = s.Read("fuzz.log", bytes.NewReader(log))
-		if s.Shots != s.Hits+s.Misses+s.Refused || s.serverShots > s.Shots {
-			t.Errorf("%+v, of which %d are the server's", s.total(), s.serverShots)
+		if s.Shots != s.Hits+s.Misses+s.Refused || s.server.Shots > s.Shots {
+			t.Errorf("%+v, of which %d are the server's", s.total(), s.server.Shots)
 		}
 		wantPrintable(t, written(t, s.WriteText))
 		if !json.Valid([]byte(written(t, s.WriteJSON))) {

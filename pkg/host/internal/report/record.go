@@ -27,6 +27,8 @@ type fields struct {
 	Log              value `json:"log"`
 	Room             value `json:"room"`
 	Walls            value `json:"walls"`
+	MaxRewind        value `json:"max_rewind_ms"`
+	Limit            value `json:"limit_m"`
 	Records          value `json:"records"`
 	Shooter          value `json:"shooter"`
 	Shot             value `json:"shot"`
@@ -53,6 +55,15 @@ type fields struct {
 	PresentPos value `json:"present_pos"`
 	Hitboxes   value `json:"hitboxes"`
 	Cover      value `json:"cover"`
+	Rays       value `json:"rays"`
+	Radius     value `json:"radius_m"`
+
+	LevelHash value `json:"level_hash"`
+	Low       value `json:"low"`
+	Size      value `json:"size_m"`
+	Points    value `json:"points"`
+	Faces     value `json:"faces"`
+	Partial   value `json:"partial"`
 }
 
 // value is JSON as the log has it. It is nil for null.
@@ -108,10 +119,15 @@ type geometry struct {
 	PresentPos json.RawMessage `json:"presentPos,omitempty"`
 	Hitboxes   json.RawMessage `json:"hitboxes,omitempty"`
 	Cover      json.RawMessage `json:"cover,omitempty"`
+	Rays       json.RawMessage `json:"rays,omitempty"`
+	Radius     json.RawMessage `json:"radius,omitempty"`
 }
 
 func (f *fields) geometry() geometry {
-	return geometry{[]byte(f.Origin), []byte(f.Dir), []byte(f.Distance), []byte(f.TargetPos), []byte(f.PresentPos), []byte(f.Hitboxes), []byte(f.Cover)}
+	return geometry{
+		[]byte(f.Origin), []byte(f.Dir), []byte(f.Distance), []byte(f.TargetPos), []byte(f.PresentPos), []byte(f.Hitboxes), []byte(f.Cover),
+		[]byte(f.Rays), []byte(f.Radius),
+	}
 }
 
 type verdict string
@@ -140,6 +156,15 @@ type shot struct {
 	rewind, rtt          float64
 	present, byTimestamp verdict
 	behindCover          bool
+	impact               bool // it is what a projectile did, and no shot itself
+	shortfall            shortfall
+	maxRewind, limit     float64 // its room's; and of its drift or muzzle, in metres
+}
+
+// granted reports whether the shot owes its effect to the rewind. A hit on a target that has gone has no
+// effect, and the game's own hits are not judged without rewind.
+func (s *shot) granted() bool {
+	return s.Verdict == hit && s.present == miss && s.Reason != "target_gone" && s.Reason != "reported"
 }
 
 // decoder keeps the first fault that it meets, so that a record decodes in one expression.
@@ -165,6 +190,11 @@ func (f *fields) decodeShot(needsVerdict bool) (shot, error) {
 		present:     d.verdict("present_verdict", f.PresentVerdict),
 		byTimestamp: d.verdict("timestamp_verdict", f.TimestampVerdict),
 		behindCover: d.flag("behind_cover", f.BehindCover),
+		maxRewind:   math.NaN(),
+		limit:       looseMeasure(f.Limit),
+	}
+	if s.Reason == "wide" {
+		s.shortfall = f.shortfall()
 	}
 	return s, d.err
 }

@@ -26,6 +26,7 @@ type result struct {
 	Methods         methods        `json:"methods"`
 	Kinds           []kindRow      `json:"kinds"`
 	RoundTrips      []roundTripRow `json:"round_trips"`
+	Series          []seriesRow    `json:"round_trips_by_kind"`
 	Shooters        []shooterRow   `json:"shooters"`
 	Weapons         []weaponRow    `json:"weapons"`
 	Reasons         []reasonRow    `json:"reasons"`
@@ -53,6 +54,11 @@ type roundTripRow struct {
 	methods
 }
 
+type seriesRow struct {
+	series
+	RoundTrips []roundTripRow `json:"round_trips"`
+}
+
 type shooterRow struct {
 	Shooter string `json:"shooter"`
 	tally
@@ -67,6 +73,7 @@ type reasonRow struct {
 	outcome
 	Shots   int    `json:"shots"`
 	Meaning string `json:"meaning"`
+	Remedy  string `json:"remedy,omitempty"`
 }
 
 // WriteJSON writes the whole summary as one object.
@@ -92,11 +99,11 @@ func (s *Summary) WriteJSON(w io.Writer) error {
 
 func (s *Summary) result() result {
 	r := result{
-		tally: s.total(), Launches: s.launches, Unanswered: s.ledger.unanswered, ServerShots: s.serverShots,
+		tally: s.total(), Launches: s.launches, Unanswered: s.ledger.unanswered, ServerShots: s.server.Shots,
 		GrantedByRewind: s.grantedByRewind, BehindCover: s.behindCover, Methods: s.methods,
 		Dropped: s.dropped, Damaged: s.skipped, Notes: s.Notes(),
 		LaunchesLanded: s.armoury.landed, LaunchesHit: s.armoury.struck, Weapons: []weaponRow{},
-		Kinds: []kindRow{}, RoundTrips: []roundTripRow{}, Shooters: []shooterRow{}, Reasons: []reasonRow{},
+		Kinds: []kindRow{}, RoundTrips: s.roundTrips.rows(), Series: []seriesRow{}, Shooters: []shooterRow{}, Reasons: []reasonRow{},
 	}
 	if h := &s.rewinds; h.total > 0 {
 		r.Rewind = &percentiles{h.percentile(0), h.percentile(50), h.percentile(90), h.percentile(99), h.percentile(100)}
@@ -104,28 +111,41 @@ func (s *Summary) result() result {
 	for _, kind := range slices.Sorted(maps.Keys(s.kinds)) {
 		r.Kinds = append(r.Kinds, kindRow{kind, *s.kinds[kind]})
 	}
-	for band, m := range s.roundTrips {
-		row := roundTripRow{From: roundTripEdges[band], methods: m}
-		if band+1 < len(roundTripEdges) {
-			row.Below = roundTripEdges[band+1]
-		}
-		if m.Shots > 0 {
-			r.RoundTrips = append(r.RoundTrips, row)
+	for key, b := range s.series {
+		if rows := b.rows(); len(rows) > 0 {
+			r.Series = append(r.Series, seriesRow{key, rows})
 		}
 	}
+	slices.SortFunc(r.Series, func(a, b seriesRow) int { return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Weapon, b.Weapon)) })
 	for _, name := range slices.SortedFunc(maps.Keys(s.shooters), compareNames) {
 		r.Shooters = append(r.Shooters, shooterRow{name, *s.shooters[name]})
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.armoury.weapons)) {
 		r.Weapons = append(r.Weapons, weaponRow{name, *s.armoury.weapons[name]})
 	}
-	for o, count := range s.outcomes {
-		r.Reasons = append(r.Reasons, reasonRow{o, *count, meanings[o.Reason]})
+	for o, t := range s.outcomes {
+		if t.shots > 0 {
+			r.Reasons = append(r.Reasons, reasonRow{o, t.shots, meanings[o.Reason], t.remedy(o.Reason)})
+		}
 	}
 	slices.SortFunc(r.Reasons, func(a, b reasonRow) int {
 		return cmp.Or(cmp.Compare(a.Verdict, b.Verdict), cmp.Compare(b.Shots, a.Shots), cmp.Compare(a.Reason, b.Reason))
 	})
 	return r
+}
+
+func (b *bands) rows() []roundTripRow {
+	rows := []roundTripRow{}
+	for band, m := range b {
+		row := roundTripRow{From: roundTripEdges[band], methods: m}
+		if band+1 < len(b) {
+			row.Below = roundTripEdges[band+1]
+		}
+		if m.Shots > 0 {
+			rows = append(rows, row)
+		}
+	}
+	return rows
 }
 
 // compareNames puts bot-9 before bot-10.
@@ -159,8 +179,10 @@ func (s *Summary) Notes() []string {
 	say(s.dropped, "record", "The log could not keep up and dropped %s, so shots may be missing.")
 	say(s.ledger.unanswered, "shot", "Not counted: %s fired with no verdict in these logs.")
 	say(s.ledger.unpaired, "verdict", "Not counted: %s in clients' logs, past the limit on pairing them with the server's.")
-	say(s.Shots-s.serverShots, "shot", "Only a client's log tells of %s; rewind times and other methods' verdicts are in the server's.")
-	say(s.serverShots-s.methods.Shots, "shot", "The comparison of methods leaves out %s without present_verdict and timestamp_verdict.")
+	say(s.Shots-s.server.Shots, "shot", "Only a client's log tells of %s; rewind times and other methods' verdicts are in the server's.")
+	say(s.server.Shots-s.reported-s.methods.Shots, "shot", "The comparison of methods leaves out %s without present_verdict and timestamp_verdict.")
+	say(s.reported, "hit", "The comparison of methods leaves out %s that the game judged itself.")
+	say(s.stoppedAsWide, "shot", "Among the wide misses, cover ended %s short of the target; a later server gives those the reason stopped.")
 	say(s.skipped, "damaged record", "Skipped %s.")
 	notes = append(notes, s.notes...)
 	say(s.notesLeftOut, "more note", "And %s of the same kinds.")

@@ -30,20 +30,24 @@ type Summary struct {
 	ListShots bool
 
 	shooters map[string]*tally
-	outcomes map[outcome]*int
+	outcomes map[outcome]*outcomeTally
 	ledger   ledger
 	list     shotList
 
 	// Only the server's records say how a shot was judged.
 	launches        int
 	armoury         armoury
-	serverShots     int
+	server          tally
+	maxRewinds      map[string]float64 // by room
 	methods         methods
 	kinds           map[string]*methods
-	roundTrips      [len(roundTripEdges)]methods
+	roundTrips      bands
+	series          map[series]*bands
 	rewinds         histogram
 	grantedByRewind int
 	behindCover     int
+	stoppedAsWide   int
+	reported        int
 
 	dropped, skipped int
 	notes            []string
@@ -61,39 +65,31 @@ func (s *Summary) record(f *fields) error {
 	return err
 }
 
-// add also returns the record's shot, and whether this is the first word of its verdict.
+// add also returns the record's shot, and whether this is the first word of its verdict or impact.
 func (s *Summary) add(f *fields) (sh shot, isNew bool, err error) {
-	switch string(unquote(f.Msg)) {
+	switch msg := string(unquote(f.Msg)); msg {
 	case "shot", "launch":
 		if sh, err = f.decodeShot(true); err == nil {
-			s.armoury.add(&sh)
-			if isNew = s.ledger.judged(&sh); sh.Verdict == launched {
-				break
-			}
-			s.addJudgement(&sh)
-			if s.ListShots {
-				s.list.offer(&sh, f, true)
-			}
-		}
-	case "impact":
-		if sh, err = f.decodeShot(true); err == nil {
-			s.armoury.impact(&sh)
+			isNew = s.addJudged(&sh, f)
 		}
 	case "verdict":
 		// A client that lost its connection knows nothing of the shot, and the server's log may have its verdict.
 		if sh, err = f.decodeShot(true); err == nil && sh.Reason != string(lagcomp.ConnectionLost) {
-			isNew = s.ledger.told(&sh)
-			if isNew && s.ListShots && sh.Verdict != launched {
-				s.list.offer(&sh, f, false)
-			}
+			isNew = s.addTold(&sh, f)
+		}
+	case "impact", "impact_verdict":
+		if sh, err = f.decodeShot(true); err == nil {
+			isNew = s.addImpact(&sh, f, msg == "impact")
 		}
 	case "fired":
 		if sh, err = f.decodeShot(false); err == nil {
 			s.ledger.fired(&sh)
 		}
 	case "room_opened":
+		s.openRoom(f)
+	case "level_patch":
 		if s.ListShots {
-			s.list.openRoom(f)
+			s.list.scenery.addPatch(f)
 		}
 	case "log_dropped":
 		var d decoder
@@ -101,42 +97,96 @@ func (s *Summary) add(f *fields) (sh shot, isNew bool, err error) {
 		s.dropped += int(min(d.count("records", f.Records), math.MaxInt32))
 		err = d.err
 	}
-	if isNew && sh.Verdict != launched {
-		s.addVerdict(&sh)
-	} else if isNew {
-		s.launches++
-	}
 	return sh, isNew, err
 }
 
+func (s *Summary) openRoom(f *fields) {
+	room := looseText(f.Room)
+	if delete(s.maxRewinds, room); len(s.maxRewinds) < maxRooms {
+		put(&s.maxRewinds, room, looseMeasure(f.MaxRewind))
+	}
+	if s.ListShots {
+		s.list.scenery.openRoom(f)
+	}
+}
+
+// addJudged takes the server's record of a shot or a launch.
+func (s *Summary) addJudged(sh *shot, f *fields) (isNew bool) {
+	if limit, ok := s.maxRewinds[string(unquote(f.Room))]; ok {
+		sh.maxRewind = limit
+	}
+	if isNew = s.ledger.judged(sh); isNew {
+		s.addVerdict(sh)
+	}
+	if s.armoury.add(sh); sh.Verdict != launched {
+		s.addJudgement(sh)
+	}
+	if s.ListShots {
+		s.list.offer(sh, f, true)
+	}
+	return isNew
+}
+
+// addTold takes the verdict that a client received.
+func (s *Summary) addTold(sh *shot, f *fields) (isNew bool) {
+	if isNew = s.ledger.told(sh); isNew {
+		if s.addVerdict(sh); s.ListShots {
+			s.list.offer(sh, f, false)
+		}
+	}
+	return isNew
+}
+
+// addImpact passes over a client's impacts once there is a server's log, which has them all.
+func (s *Summary) addImpact(sh *shot, f *fields, fromServer bool) (isNew bool) {
+	if sh.impact = true; fromServer {
+		s.armoury.impact(sh)
+	}
+	if s.ListShots {
+		s.list.addImpact(sh, f, fromServer)
+	}
+	return fromServer || len(s.armoury.weapons) == 0
+}
+
 func (s *Summary) addVerdict(sh *shot) {
+	if sh.Verdict == launched {
+		s.launches++
+		return
+	}
 	total := s.total()
 	total.add(sh.Verdict)
 	s.Shots, s.Hits, s.Misses, s.Refused = total.Shots, total.Hits, total.Misses, total.Refused
 	slot(&s.shooters, sh.shooter, others, maxShooters).add(sh.Verdict)
-	*slot(&s.outcomes, sh.outcome, outcome{sh.Verdict, others}, maxOutcomes)++
+	s.outcome(sh).shots++
+}
+
+func (s *Summary) outcome(sh *shot) *outcomeTally {
+	return slot(&s.outcomes, sh.outcome, outcome{sh.Verdict, others}, maxOutcomes)
 }
 
 func (s *Summary) total() tally { return tally{s.Shots, s.Hits, s.Misses, s.Refused} }
 
 func (s *Summary) addJudgement(sh *shot) {
-	s.serverShots++
-	if sh.Verdict != refused && !math.IsNaN(sh.rewind) {
+	if s.server.add(sh.Verdict); sh.Verdict == refused {
+		s.outcome(sh).add(sh)
+	} else if !math.IsNaN(sh.rewind) {
 		s.rewinds.add(sh.rewind)
 	}
-	s.grantedByRewind += oneIf(sh.Verdict == hit && sh.present == miss)
+	s.grantedByRewind += oneIf(sh.granted())
 	s.behindCover += oneIf(sh.Verdict == hit && sh.behindCover)
+	s.stoppedAsWide += oneIf(sh.shortfall == byCover)
+	if sh.Reason == "reported" {
+		s.reported++
+		return
+	}
 	if sh.Verdict != refused && (sh.present == "" || sh.byTimestamp == "") {
 		return
 	}
+	kind := kindOf(sh.shooter)
 	s.methods.add(sh)
-	slot(&s.kinds, kindOf(sh.shooter), others, maxKinds).add(sh)
-	for band := len(roundTripEdges) - 1; band >= 0; band-- {
-		if sh.rtt >= float64(roundTripEdges[band]) {
-			s.roundTrips[band].add(sh)
-			break
-		}
-	}
+	slot(&s.kinds, kind, others, maxKinds).add(sh)
+	s.roundTrips.add(sh)
+	slot(&s.series, series{kind, sh.weapon}, series{Kind: others}, maxKinds).add(sh)
 }
 
 func (s *Summary) damaged(err error) error {

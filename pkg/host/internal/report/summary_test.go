@@ -22,11 +22,14 @@ perfect-10      2     2       0        0      100.0%
 wide-3          1     0       1        0        0.0%
 
 Verdict  Reason       Shots  Share  Meaning
-───────  ───────────  ─────  ─────  ──────────────────────────────────────
+───────  ───────────  ─────  ─────  ────────────────────────────────────────────
 hit      struck           2  40.0%  the ray met the target as it was drawn
-hit      target_gone      1  20.0%  the target had since died or left
+hit      target_gone      1  20.0%  the target had since died or left: no damage
 miss     wide             1  20.0%  the ray passed clear of every target
-refused  too_old          1  20.0%  its view was past the rewind limit
+refused  too_old          1  20.0%  its frame was too old
+
+too_old: The limit was 500 ms. Raise --max-rewind (ServerConfig.MaxRewind) to serve slower
+         links. Targets can then be hit for longer after they reach cover.
 
 Rewind time         min 120, median 260, p90 300, p99 300, max 300 ms
 Granted by rewind   2 hits would have missed the target at present
@@ -156,8 +159,8 @@ func TestALaunchIsAnsweredButIsNotAShot(t *testing.T) {
 	told, untold := clientLines("human-1", 1, launched, "spawned"), clientLines("human-1", 1, "", "")
 	for _, logs := range [][]string{{server}, {told}, {server, told}, {told, server}, {untold, server}} {
 		s := summarise(t, &Summary{ListShots: true}, logs...)
-		if listed, _ := s.list.contents(); s.Shots != 0 || s.serverShots != 0 || s.ledger.unanswered != 0 || len(listed) != 0 {
-			t.Errorf("%q gave %d shots, %d judged, %d unanswered and %d listed", logs, s.Shots, s.serverShots, s.ledger.unanswered, len(listed))
+		if listed, _ := s.list.contents(); s.Shots != 0 || s.server.Shots != 0 || s.ledger.unanswered != 0 || len(listed) != 1 {
+			t.Errorf("%q gave %d shots, %d judged, %d unanswered and %d listed", logs, s.Shots, s.server.Shots, s.ledger.unanswered, len(listed))
 		}
 	}
 }
@@ -180,7 +183,7 @@ func TestEveryReasonThatIsCountedIsExplained(t *testing.T) {
 	}
 	for _, reason := range reasons {
 		if name := reason[1]; meanings[name] == "" && name != "spawned" && name != "connection_lost" {
-			t.Errorf("%s needs a line in why.go", name)
+			t.Errorf("%s needs a line in reasons.go", name)
 		}
 	}
 }

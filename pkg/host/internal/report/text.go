@@ -16,7 +16,7 @@ func (s *Summary) WriteText(w io.Writer) error {
 	r := s.result()
 	var sections []string
 	for _, section := range []string{
-		r.headline(), r.shooterTable(), r.weaponTable(), r.reasonTable(), r.rewindTable(), r.methodTable(), r.noteList(),
+		r.headline(), r.shooterTable(), r.weaponTable(), r.reasonTable(), r.remedyList(), r.rewindTable(), r.methodTable(), r.noteList(),
 	} {
 		if section != "" {
 			sections = append(sections, section)
@@ -61,12 +61,12 @@ func (r *result) weaponTable() string {
 	}
 	t := table{align: "lrrrrrrr", head: []string{"Weapon", "Shots", "Hits", "Misses", "Refused", "No impact", "Hits/shots", "Damage"}}
 	for _, row := range r.Weapons {
-		rate := percent(row.Hits, row.Shots)
+		rate, damage := percent(row.Hits, row.Shots), grouped(row.Damage)
 		if row.NoImpact > 0 && row.NoImpact == row.Launches {
-			rate = "-" // the game does not report this weapon's impacts
+			rate, damage = "-", "-" // the game may not report this weapon's impacts
 		}
 		t.add(label(cmp.Or(row.Weapon, "(unnamed)")), grouped(row.Shots), grouped(row.Hits), grouped(row.Misses), grouped(row.Refused),
-			grouped(row.NoImpact), rate, grouped(row.Damage))
+			grouped(row.NoImpact), rate, damage)
 	}
 	return t.String()
 }
@@ -77,6 +77,16 @@ func (r *result) reasonTable() string {
 		t.add(string(row.Verdict), label(row.Reason), grouped(row.Shots), percent(row.Shots, r.Shots), row.Meaning)
 	}
 	return t.String()
+}
+
+func (r *result) remedyList() string {
+	var out strings.Builder
+	for _, row := range r.Reasons {
+		if row.Remedy != "" {
+			out.WriteString(wrap(label(row.Reason)+":", row.Remedy))
+		}
+	}
+	return out.String()
 }
 
 func (r *result) rewindTable() string {

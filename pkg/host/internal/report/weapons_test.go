@@ -69,7 +69,7 @@ func TestImpactsFindTheirLaunchAcrossRunsAndRotations(t *testing.T) {
 }
 
 func TestAWeaponWithNoImpactsHasNoHitRate(t *testing.T) {
-	wantAll(t, written(t, summarise(t, new(Summary), launchLine(1)).WriteText), "1           -       0")
+	wantAll(t, written(t, summarise(t, new(Summary), launchLine(1)).WriteText), "1           -       -")
 }
 
 func TestEndlessLaunchesStayInBounds(t *testing.T) {

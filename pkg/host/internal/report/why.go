@@ -4,91 +4,159 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 )
 
-// meanings are short enough for a table, and each completes "refused because" or "missed because".
-var meanings = map[string]string{
-	"struck":           "the ray met the target as it was drawn",
-	"target_gone":      "the target had since died or left",
-	"reported":         "the game found the hit itself",
-	"stopped":          "cover ended the ray short of any target",
-	"wide":             "the ray passed clear of every target",
-	"blocked":          "a wall or door was in the way",
-	"no_target":        "no target was on the shooter's screen",
-	"future":           "its view was in the server's future",
-	"too_old":          "its view was past the rewind limit",
-	"unsent_snapshot":  "it named a snapshot never sent",
-	"hidden_snapshot":  "it left out a snapshot already reported",
-	"backdated":        "its view was older than one reported",
-	"view_jumped":      "the render clock moved too fast",
-	"restart_limit":    "the timeline restarted too often",
-	"drift":            "the target was drawn too far off its path",
-	"muzzle_far":       "the muzzle was too far from the shooter",
-	"muzzle_blocked":   "the muzzle was through a wall",
-	"shooter_dead":     "the shooter was dead, or had respawned",
-	"weapon_not_ready": "the weapon was not ready",
-	"game_failed":      "the game's code panicked on it",
-	"shooter_left":     "the shooter had left",
-}
+// maxNamed is how many targets, or things passed through, a sentence names.
+const maxNamed = 3
 
 // why says in a sentence how a shot got its verdict, as far as its record tells.
 func why(s *shot, f *fields) string {
-	target := cmp.Or(looseText(f.TargetName), "the target")
-	if strings.HasPrefix(target, "#") {
-		target = "target " + target // a bare number would read as a shot's
-	}
+	target := targetPhrase(f.targetName())
 	switch {
 	case s.Verdict == launched:
-		return "Launched a projectile, which is not counted as a shot."
+		return "Launched a projectile."
+	case s.impact && s.Verdict == hit:
+		return "Its projectile hit " + targetsPhrase(f) + damagePhrase(s, f) + "."
+	case s.impact:
+		return "Its projectile ended without a hit."
 	case s.Verdict == hit:
-		return whyHit(s, f, target)
+		return whyHit(s, f)
 	case s.Verdict == refused:
-		return "Refused" + because(s.Reason) + refusalFigure(s, f) + "."
+		return whyRefused(s, f)
+	case s.Reason == "stopped" || s.shortfall == byCover:
+		return stoppedBy(f) + ", short of " + target + detail("; it would have passed %s wide", distance(f.Miss)) + sideDamage(s) + "."
+	case s.shortfall == byRange:
+		return "Ended after " + distance(f.Distance) + ", " + distance(f.Miss) + " short of " + target + asDrawn(s) + sideDamage(s) + "."
 	case s.Reason == "wide" && f.Miss != nil:
-		return "Passed" + detail(" %s", distance(f.Miss)) + " wide of " + target + asDrawn(s) + sideDamage(f) + "."
+		return firstPellet(f, "Passed", "passed") + detail(" %s", distance(f.Miss)) + " wide of " + target + asDrawn(s) + sideDamage(s) + "."
 	case s.Reason == "blocked" && f.Distance != nil:
-		return "Stopped by cover" + detail(" after %s", distance(f.Distance)) + ", on the way to " + target + "."
+		return stoppedBy(f) + ", on the way to " + target + sideDamage(s) + "."
 	}
 	return "Missed" + because(s.Reason) + "."
 }
 
-func whyHit(s *shot, f *fields, target string) string {
-	text := "Struck " + target + detail(" in the %s", looseText(f.Part)) + asDrawn(s)
-	if damage := looseMeasure(f.Damage); damage > 0 {
-		text += fmt.Sprintf(", for %g damage", damage)
+func targetPhrase(name string) string {
+	if strings.HasPrefix(name, "#") {
+		return "target " + name // a bare number would read as a shot's
 	}
+	return cmp.Or(name, "the target")
+}
+
+// targetsPhrase names whom a record hit, and where if it hit only once.
+func targetsPhrase(f *fields) string {
+	hits := looseList[hitFields](f.Hits)
+	switch len(hits) {
+	case 0:
+		return targetPhrase(f.targetName()) + detail(" in the %s", looseText(f.Part))
+	case 1:
+		return targetPhrase(hits[0].name()) + detail(" in the %s", looseText(hits[0].Part))
+	}
+	var names []string
+	for _, h := range hits {
+		names = append(names, targetPhrase(h.name()))
+	}
+	return listPhrase(names)
+}
+
+// listPhrase joins the first few different names.
+func listPhrase(all []string) string {
+	var names []string
+	for _, name := range all {
+		if len(names) <= maxNamed && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	if len(names) > maxNamed {
+		names[maxNamed] = "others"
+	}
+	if last := len(names) - 1; last > 0 {
+		return strings.Join(names[:last], ", ") + " and " + names[last]
+	}
+	return strings.Join(names, "")
+}
+
+func damagePhrase(s *shot, f *fields) string {
+	var text string
+	if s.damage == 0 || s.Reason == "target_gone" {
+		text = ", for no damage"
+	} else if !math.IsNaN(s.damage) {
+		text = fmt.Sprintf(", for %g damage", s.damage)
+	}
+	if hits := len(looseList[hitFields](f.Hits)); hits > 1 {
+		text += " in " + counted(hits, "hit")
+	}
+	if pellets := f.pellets(); pellets > 1 && s.Reason != "reported" {
+		text += " from " + counted(pellets, "pellet")
+	}
+	return text
+}
+
+func whyHit(s *shot, f *fields) string {
+	if s.Reason == "reported" {
+		if f.Hits == nil && f.targetName() == "" {
+			return "The game judged it a hit" + damagePhrase(s, f) + "."
+		}
+		return "The game judged it a hit on " + targetsPhrase(f) + damagePhrase(s, f) + "."
+	}
+	text := "Struck " + targetsPhrase(f) + asDrawn(s) + detail(", through %s", listPhrase(f.coverPassed())) + damagePhrase(s, f)
 	switch {
 	case s.Reason == "target_gone":
 		text += "; it had since died or left"
 	case s.behindCover:
-		text += "; it had since reached cover"
-	case s.present == miss:
+		text += "; it had since reached " + coverPhrase(f)
+	case s.granted():
 		text += "; a miss without rewind"
 	}
 	return text + "."
 }
 
-// sideDamage is for a weapon that hurts more than its ray meets, as a swing does.
-func sideDamage(f *fields) string {
-	if damage := looseMeasure(f.Damage); damage > 0 {
-		return fmt.Sprintf(", though the weapon still did %g damage", damage)
+func stoppedBy(f *fields) string {
+	return firstPellet(f, "Stopped", "was stopped") + " by " + coverPhrase(f) + detail(" after %s", distance(f.Distance))
+}
+
+// coverPhrase names a shape's part or a mesh's material.
+func coverPhrase(f *fields) string {
+	if shape := looseList[value](f.Cover); len(shape) > 0 {
+		return "cover" + detail(" (%s)", looseText(shape[0]))
+	}
+	return "cover"
+}
+
+// firstPellet starts the sentence of a miss, whose figures are those of its first ray.
+func firstPellet(f *fields, alone, ofSeveral string) string {
+	if pellets := f.pellets(); pellets > 1 {
+		return "All " + counted(pellets, "pellet") + " missed. The first " + ofSeveral
+	}
+	return alone
+}
+
+// sideDamage is for the first release's logs, in which a weapon could hurt more than its ray met.
+func sideDamage(s *shot) string {
+	if s.damage > 0 {
+		return fmt.Sprintf(", though the weapon still did %g damage", s.damage)
 	}
 	return ""
 }
 
-func refusalFigure(s *shot, f *fields) string {
+func whyRefused(s *shot, f *fields) string {
+	var figure string
 	switch s.Reason {
 	case "too_old":
-		return detail(" (%s old)", milliseconds(s.rewind))
+		if s.withinRewindLimit() {
+			return "Refused because its frame was stale, though its view" + detail(" (%s old)", milliseconds(s.rewind)) +
+				" was within the rewind limit" + detail(" of %s", s.limitText()) + "."
+		}
+		figure = milliseconds(s.rewind)
 	case "future":
-		return detail(" (%s ahead)", milliseconds(-s.rewind))
+		figure = detail("%s ahead", milliseconds(-s.rewind))
 	case "drift":
-		return detail(" (%s from where a client that lost nothing had it)", distance(f.Drift))
+		figure = detail("%s from where a client that lost nothing had it", distance(f.Drift))
 	case "muzzle_far":
-		return detail(" (%s away)", distance(f.Muzzle))
+		figure = detail("%s away", distance(f.Muzzle))
 	}
-	return ""
+	return "Refused" + because(s.Reason) + detail(" (%s)", figure) + detail("; the limit is %s", s.limitText()) + "."
 }
 
 func because(reason string) string {

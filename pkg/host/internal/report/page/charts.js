@@ -1,6 +1,18 @@
 // The totals and the charts. They cover every shot in the logs, listed or not.
 
-const serverOnly = "These figures come from the shots in a server's log, and there are none here.";
+/** Why no shot is listed or counted. */
+function noShots() {
+  const s = data.summary;
+  if (s.launches > 0) return "These logs have only launches, which are counted by weapon.";
+  return s.unanswered > 0 ? "Shots were fired, but these logs have no verdict for any." : "These logs have no shots.";
+}
+
+/** Why a chart of judged shots is empty. @param {string} otherwise the cause if there are such shots */
+function noneJudged(otherwise) {
+  if (data.summary.shots === 0) return noShots();
+  if (data.server.shots === 0) return "Only a server's log has these figures, and these shots are from clients' logs.";
+  return data.server.refused === data.server.shots ? "Every shot was refused, so none was judged." : otherwise;
+}
 
 /** @param {string} id @param {HTMLElement[]} rows @param {string} whenEmpty */
 function fill(id, rows, whenEmpty) {
@@ -22,8 +34,7 @@ function bar(parts, whole, figure) {
 
 /** @param {string} name @param {string} detail @param {...HTMLElement} bars */
 function group(name, detail, ...bars) {
-  const title = element("b", "", name);
-  title.title = printable(name);
+  const title = element("b", "", nameLabel(name));
   return element("div", "group", element("div", "", title, element("small", "", detail)), element("div", "", ...bars));
 }
 
@@ -44,32 +55,61 @@ function showTotals(s) {
     total("Missed", "", s.misses, `${percent(s.misses, s.shots)} of shots`),
     total("Refused", s.refused > 0 ? "refused" : "", s.refused, `${percent(s.refused, s.shots)} of shots`),
   );
-  if (s.server_shots > 0) {
+  if (s.launches > 0) {
+    byId("totals").append(total("Launched", "", s.launches, s.launches_with_impact > 0 ? `${grouped(s.launches_that_hit)} of them hit` : "counted apart"));
+  }
+  const { hits } = data.server;
+  if (hits > 0) {
+    const ofHits = (/** @type {number} */ n) => `${percent(n, hits)} of ${hits < s.hits ? "the server's " : ""}hits`;
     byId("totals").append(
-      total("Granted by rewind", "", s.hits_granted_by_rewind, `${percent(s.hits_granted_by_rewind, s.hits)} of hits`),
-      total("Behind cover", "", s.hits_behind_cover, `${percent(s.hits_behind_cover, s.hits)} of hits`),
+      total("Granted by rewind", "", s.hits_granted_by_rewind, ofHits(s.hits_granted_by_rewind)),
+      total("Behind cover", "", s.hits_behind_cover, ofHits(s.hits_behind_cover)),
     );
   }
   byId("notes").append(...s.notes.map((note) => element("li", "", note)));
 }
 
+const notCompared = "No shot here has the other methods' verdicts, or the game judged them itself.";
+
 /** @param {Summary} s */
 function showRates(s) {
-  const kinds = s.kinds.map((row) => methodGroup(row.kind, row));
-  fill("methods", kinds.length > 1 ? [methodGroup("All shooters", s.methods), ...kinds] : kinds, serverOnly);
-  fill("round-trips", s.round_trips.map((row) =>
-    methodGroup(row.below_ms ? `${row.from_ms} to ${row.below_ms} ms` : `${row.from_ms} ms or more`, row)), serverOnly);
+  const kinds = s.methods.judged > 0 ? s.kinds.map((row) => methodGroup(row.kind, row)) : [];
+  fill("methods", kinds.length > 1 ? [methodGroup("All shooters", s.methods), ...kinds] : kinds, noneJudged(notCompared));
   fill("shooters", s.shooters.map((row) =>
     group(row.shooter, `${counted(row.shots, "shot")}, ${grouped(row.refused)} refused`,
-      bar({ hit: row.hits, miss: row.misses, refused: row.refused }, row.shots, percent(row.hits, row.shots)))), "No shots.");
-  fill("refusals", s.reasons.filter((row) => row.verdict === "refused").map((row) =>
-    group(row.reason, row.meaning, bar({ refused: row.shots }, s.refused, grouped(row.shots)))), "No shot was refused.");
+      bar({ hit: row.hits, miss: row.misses, refused: row.refused }, row.shots, percent(row.hits, row.shots)))), noShots());
+  fill("refusals", s.reasons.filter((row) => row.verdict === "refused").flatMap((row) => [
+    group(row.reason, row.meaning, bar({ refused: row.shots }, s.refused, grouped(row.shots))),
+    element("p", "hint remedy", row.remedy ?? ""),
+  ]), s.shots + s.launches > 0 ? "No shot was refused." : noShots());
+}
+
+/** Aim and weapon matter more than lag, so each pair has a chart of its own. @param {Summary} s */
+function showRoundTrips(s) {
+  const charts = s.round_trips_by_kind.flatMap(({ kind, weapon, round_trips }) => [
+    element("h3", "", nameLabel(kind, weapon && `, ${weapon}`)),
+    ...round_trips.map((row) => methodGroup(row.below_ms ? `${row.from_ms} to ${row.below_ms} ms` : `${row.from_ms} ms or more`, row)),
+  ]);
+  fill("round-trips", s.methods.judged > 0 ? charts : [], noneJudged(s.methods.judged > 0 ? "These records have no rtt_ms." : notCompared));
+}
+
+/** @param {Summary} s */
+function showWeapons(s) {
+  const rows = s.weapons.map((w) => {
+    const untold = w.no_impact > 0 && w.no_impact === w.launches;
+    const known = (/** @type {string} */ figure) => (untold ? "–" : figure);
+    return [w.weapon || "(unnamed)", grouped(w.shots), known(grouped(w.hits)), known(grouped(w.misses)), grouped(w.refused),
+      w.launches > 0 ? grouped(w.no_impact) : "", known(percent(w.hits, w.shots)), known(grouped(w.damage))];
+  });
+  const head = ["Weapon", "Shots", "Hits", "Misses", "Refused", "No impact", "Hit rate", "Damage"];
+  fill("weapons", rows.length > 0 ? [table(head, rows)] : [], s.shots + s.launches > 0 ? "Only a server's log names the weapons." : noShots());
+  byId("weapons-hint").hidden = !s.weapons.some((w) => w.launches > 0);
 }
 
 /** @param {Summary} s */
 function showRewinds(s) {
   const p = s.rewind_ms;
-  if (!p) return fill("rewinds", [], serverOnly);
+  if (!p) return fill("rewinds", [], noneJudged("These records have no rewind_ms."));
   const { from, step, counts } = data.rewinds;
   const tallest = Math.max(...counts);
   const columns = counts.map((count, i) => {
@@ -89,4 +129,6 @@ function showRewinds(s) {
 
 showTotals(data.summary);
 showRates(data.summary);
+showRoundTrips(data.summary);
+showWeapons(data.summary);
 showRewinds(data.summary);

@@ -3,9 +3,8 @@
 /**
  * @typedef {[number, number, number]} Vec
  * @typedef {[number, number]} Point a place in a picture
- * @typedef {{a: Vec, b: Vec, radius: number, box: boolean}} Shape a capsule's ends, or a box's corners
- * @typedef {{origin: Vec, dir: Vec, distance: number | null,
- *   judged: Shape[], present: Shape[], walls: Shape[], cover: Shape[]}} Scene
+ * @typedef {{axis: Vec, w: number}} Turn a unit quaternion
+ * @typedef {{a: Vec, b: Vec, radius: number, box: boolean, turn: Turn}} Shape a capsule's ends, or a box's corners before it is turned
  */
 
 /** @type {(a: Vec, b: Vec, times?: number) => Vec} */
@@ -18,6 +17,8 @@ const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 const cross = (a, b) => [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]];
 /** @type {(v: Vec) => Vec | null} */
 const unit = (v) => (Math.hypot(...v) > 1e-9 ? add([0, 0, 0], v, 1 / Math.hypot(...v)) : null);
+/** @type {(a: Vec, b: Vec) => number} */
+const span = (a, b) => Math.hypot(...sub(a, b));
 /** @type {(s: Shape) => Vec} */
 const centre = (s) => add(s.a, sub(s.b, s.a), 0.5);
 
@@ -31,40 +32,35 @@ function readVec(value) {
   return Array.isArray(value) && value.length === 3 && value.every(isMeasure) ? [value[0], value[1], value[2]] : null;
 }
 
-/** Each is a part's name, then 4 numbers for a sphere, 6 for a box or 7 for a capsule.
+/** @param {unknown[]} values */
+function readVecs(values) {
+  return values.map(readVec).filter((v) => v !== null);
+}
+
+/** Each is a part's name, then 4 numbers for a sphere, 6 for a box, 7 for a capsule or 10 for a turned box.
  * @param {unknown} list @returns {Shape[]} */
 function readShapes(list) {
   return (Array.isArray(list) ? list : []).flatMap((value) => {
     const n = Array.isArray(value) ? value.slice(1) : [];
     const a = readVec(n.slice(0, 3));
-    if (!a || ![4, 6, 7].includes(n.length) || !n.every(isMeasure)) return [];
-    const box = n.length === 6;
-    return [{ a, b: readVec(n.slice(3, 6)) ?? a, radius: box ? 0 : n[n.length - 1], box }];
+    if (!a || ![4, 6, 7, 10].includes(n.length) || !n.every(isMeasure)) return [];
+    const box = n.length === 6 || n.length === 10;
+    const turn = { axis: readVec(n.slice(6, 9)) ?? [0, 0, 0], w: n[9] ?? 1 };
+    return [{ a, b: readVec(n.slice(3, 6)) ?? a, radius: box ? 0 : n[n.length - 1], box, turn }];
   });
 }
 
-/** The log has the target's shapes only as judged, so the present ones are those, moved.
- * @param {Shot} shot @returns {Scene | null} */
-function readScene(shot) {
-  const origin = readVec(shot.origin);
-  const dir = unit(readVec(shot.dir) ?? [0, 0, 0]);
-  if (!origin || !dir) return null;
-  const judged = readShapes(shot.hitboxes);
-  const then = readVec(shot.targetPos);
-  const now = readVec(shot.presentPos);
-  return {
-    origin, dir, judged,
-    distance: isMeasure(shot.distance) ? shot.distance : null,
-    present: then && now ? judged.map((s) => ({ ...s, a: add(s.a, sub(now, then)), b: add(s.b, sub(now, then)) })) : [],
-    walls: readShapes(data.maps?.[shot.map ?? -1]),
-    cover: readShapes([shot.cover]),
-  };
+/** Turns a point about a shape's centre as the shape is turned, or with way -1 turns it back.
+ * @param {Shape} s @param {Vec} p @param {1 | -1} way */
+function turned(s, p, way) {
+  const twice = cross(s.turn.axis, add([0, 0, 0], sub(p, centre(s)), 2));
+  return add(add(p, twice, way * s.turn.w), cross(s.turn.axis, twice));
 }
 
 /** A box's corners, or points spread over a sphere or capsule. @param {Shape} s @returns {Vec[]} */
 function surface(s) {
-  if (s.box) return [0, 1, 2, 3, 4, 5, 6, 7].map((i) => [(i & 1 ? s.b : s.a)[0], (i & 2 ? s.b : s.a)[1], (i & 4 ? s.b : s.a)[2]]);
-  return ball.flatMap((v) => [add(s.a, v, s.radius), add(s.b, v, s.radius)]);
+  if (!s.box) return ball.flatMap((v) => [add(s.a, v, s.radius), add(s.b, v, s.radius)]);
+  return [0, 1, 2, 3, 4, 5, 6, 7].map((i) => turned(s, [(i & 1 ? s.b : s.a)[0], (i & 2 ? s.b : s.a)[1], (i & 4 ? s.b : s.a)[2]], 1));
 }
 
 /** Points on the unit sphere, close enough together that their outline looks round. @type {Vec[]} */
@@ -74,14 +70,29 @@ const ball = Array.from({ length: 32 * 17 }, (_, i) => {
   return [Math.sin(down) * Math.cos(around), Math.sin(down) * Math.sin(around), Math.cos(down)];
 });
 
-/** The distance from a point to the nearest part of a box. @param {Shape} s @param {Vec} p */
+/** The distance from a point to the nearest part of a shape. @param {Shape} s @param {Vec} p */
 function gap(s, p) {
-  return Math.hypot(...p.map((n, axis) => Math.max(s.a[axis] - n, n - s.b[axis], 0)));
+  if (s.box) return Math.hypot(...turned(s, p, -1).map((n, axis) => Math.max(s.a[axis] - n, n - s.b[axis], 0)));
+  const axis = sub(s.b, s.a);
+  const along = Math.min(Math.max(dot(sub(p, s.a), axis) / dot(axis, axis) || 0, 0), 1);
+  return Math.max(span(p, add(s.a, axis, along)) - s.radius, 0);
 }
 
-/** The faces of a box that an eye outside it sees. @param {Shape} s @param {Vec} eye @returns {Vec[][]} */
-function facesToward(s, eye) {
+/** How far along a ray it comes within a centimetre of a shape; Infinity if not within range.
+ * @param {Shape} s @param {Vec} from @param {Vec} dir @param {number} range */
+function meetShape(s, from, dir, range) {
+  for (let along = 0, steps = 0; along < range && steps < 2000; steps++) {
+    const clear = gap(s, add(from, dir, along));
+    if (clear < 0.01) return along;
+    along += clear;
+  }
+  return Infinity;
+}
+
+/** The faces of a box that an eye outside it sees. @param {Shape} s @param {Vec} from @returns {Vec[][]} */
+function facesToward(s, from) {
   const corners = surface(s);
+  const eye = turned(s, from, -1);
   return [0, 1, 2].flatMap((axis) => {
     if (eye[axis] >= s.a[axis] && eye[axis] <= s.b[axis]) return [];
     const side = eye[axis] > s.b[axis] ? 1 << axis : 0;

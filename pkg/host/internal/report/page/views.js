@@ -1,6 +1,9 @@
 // The two pictures of a shot.
 
-/** @typedef {{width: number, height: number, margin: number}} Frame */
+/**
+ * @typedef {{width: number, height: number, margin: number}} Frame
+ * @typedef {{right: Vec, up: Vec, scale: number, at: (p: Vec) => Point, cut: (face: Vec[]) => Vec[]}} Camera
+ */
 
 /** @type {Frame} */
 const picture = { width: 400, height: 340, margin: 40 };
@@ -23,6 +26,14 @@ const line = (className, [x1, y1], [x2, y2]) => drawn("line", { class: className
 const circle = (className, [cx, cy], r) => drawn("circle", { class: className, cx, cy, r });
 /** @type {(text: string, at: Point, anchor: string) => Element} */
 const caption = (text, [x, y], anchor) => drawn("text", { x, y, "text-anchor": anchor }, text);
+
+/** One element for many lines or polygons, of which a level has thousands. @type {(className: string, runs: Point[][]) => Element[]} */
+const paths = (className, runs) => {
+  const d = runs.flatMap((run) => (run.length > 1 ? [`M${run.map((p) => p.map((n) => n.toFixed(1))).join(" ")}`] : [])).join("");
+  return d ? [drawn("path", { class: className, d })] : [];
+};
+/** @type {(at: Point) => Element[]} */
+const coverMark = ([x, y]) => paths("cover-point", [[[x - 5, y - 5], [x + 5, y + 5]], [[x - 5, y + 5], [x + 5, y - 5]]]);
 
 /** Centres the points in a frame, as large as they fit but spanning no less than least.
  * @param {Point[]} points @param {Frame} frame @param {number} least */
@@ -51,37 +62,84 @@ function heading(scene) {
   return unit([scene.dir[0], scene.dir[1], 0]) ?? [1, 0, 0];
 }
 
-/** How far along the ray the interest lies: at the target, or else where the ray ended. @param {Scene} scene */
-function reach(scene) {
-  if (scene.judged.length === 0) return Math.min(scene.distance ?? 12, 40);
-  return Math.max(dot(sub(centre(scene.judged[0]), scene.origin), scene.dir), 0.5);
+/** The level's floors under a shot, and its walls as the plane of the shot cuts them.
+ * @param {Scene} scene @param {(p: Vec) => Point} at */
+function levelPlan(scene, at) {
+  const { origin, dir } = scene;
+  const ahead = heading(scene);
+  const slope = Math.min(Math.max(dir[2] / dot(dir, ahead), -1), 1);
+  const above = (/** @type {Vec} */ p) => p[2] - origin[2] - slope * dot(sub(p, origin), ahead);
+  const heights = [origin[2], origin[2] + dir[2] * scene.reach];
+  const [low, high] = [Math.min(...heights) - 2.5, Math.max(...heights)];
+  const upness = (/** @type {Triangle} */ t) => normal(t)?.[2] ?? 0;
+  const floors = scene.triangles.filter((t) => Math.abs(upness(t)) >= 0.6)
+    // Polygons that run in opposite directions would cancel where they overlap.
+    .map((t) => clip(clip(upness(t) > 0 ? t : [...t].reverse(), (p) => p[2] - low), (p) => high - p[2]));
+  const walls = scene.triangles.filter((t) => Math.abs(upness(t)) < 0.6);
+  return [
+    ...paths("floor", floors.map((face) => face.map(at))),
+    ...paths("section", walls.map((t) => section(t, above).map(at))),
+    ...paths("cover-section", scene.coverTriangles.map((t) => section(t, above).map(at))),
+  ];
 }
 
 /** Draws from above, turned so that the shot runs from left to right.
  * @param {Scene} scene @param {Vec[]} inView @param {Frame} frame @param {number} least */
 function plan(scene, inView, frame, least) {
+  const { origin, rays } = scene;
   const ahead = heading(scene);
   /** @type {(p: Vec) => Point} */
   const flat = (p) => [dot(p, ahead), dot(p, [-ahead[1], ahead[0], 0])];
   const { scale, place } = fit(inView.map(flat), frame, least);
   const at = (/** @type {Vec} */ p) => place(flat(p));
-  const along = (/** @type {number} */ metres) => at(add(scene.origin, scene.dir, metres));
   /** @type {(className: string, list: Shape[]) => Element[]} */
   const shapes = (className, list) => list.map((s) => polygon(className, outline(surface(s).map(at))));
-  const end = scene.distance ?? reach(scene);
   const parts = [
-    ...shapes("wall", scene.walls), ...shapes("cover", scene.cover),
-    ...shapes("present", scene.present), ...shapes("judged", scene.judged),
-    line(scene.distance === null ? "unjudged" : "ray", along(0), along(end)), circle("ray", along(0), 5),
+    ...levelPlan(scene, at), ...shapes("wall", scene.walls), ...shapes("cover", scene.cover),
+    ...shapes("sweep", sweeps(scene)), ...shapes("present", scene.present), ...shapes("judged", scene.judged),
   ];
-  if (scene.distance !== null) parts.push(circle("spot", along(end), 2.5));
-  if (scene.cover.length > 0 && reach(scene) > end) parts.push(line("onward", along(end), along(reach(scene))));
+  const aimed = at(add(origin, scene.dir, scene.reach));
+  if (rays.length === 0) parts.push(line("unjudged", at(origin), aimed));
+  for (const ray of rays) {
+    const end = at(add(origin, ray.dir, ray.distance));
+    parts.push(line(rays.length > 1 ? pelletClass(ray) : "ray", at(origin), end), circle("spot", end, rays.length > 1 ? 1.5 : 2.5));
+  }
+  if (scene.hidden) parts.push(line("sight", at(origin), at(scene.hidden)));
+  else if (scene.coverPoint && scene.reach > span(origin, scene.coverPoint)) {
+    parts.push(line("onward", at(scene.coverPoint), at(add(origin, rays[0].dir, scene.reach))));
+  }
+  parts.push(circle("ray", at(origin), 5), ...marks(scene, at, () => true), ...(scene.coverPoint ? coverMark(at(scene.coverPoint)) : []));
   return { parts, scale, at };
+}
+
+/** @param {Ray} ray */
+function pelletClass(ray) {
+  return ray.hit ? "pellet" : "pellet stray";
+}
+
+/** The space that each ray of a sweep went through. @param {Scene} scene @returns {Shape[]} */
+function sweeps({ origin, rays, radius }) {
+  return radius > 0 ? readShapes(rays.map((ray) => ["", ...origin, ...add(origin, ray.dir, ray.distance), radius])) : [];
+}
+
+/** @param {Scene} scene @param {(p: Vec) => Point} at @param {(p: Vec) => boolean} shows */
+function marks(scene, at, shows) {
+  return [
+    ...scene.impacts.filter(shows).map((p) => circle("impact", at(p), 8)),
+    ...scene.hitPoints.filter(shows).map((p) => circle("mark", at(p), 3)),
+  ];
+}
+
+/** What a picture must take in around the target. @param {Scene} scene */
+function aroundTarget(scene) {
+  const spread = [scene, ...scene.rays].map((ray) => add(scene.origin, ray.dir, scene.reach));
+  const swept = scene.radius > 0 ? ball.map((v) => add(spread[0], v, scene.radius)) : [];
+  return [...[...scene.judged, ...scene.present].flatMap(surface), ...spread, ...swept, ...scene.impacts, ...scene.hitPoints];
 }
 
 /** @param {Scene} scene */
 function fromAbove(scene) {
-  const nearTarget = [...[...scene.judged, ...scene.present].flatMap(surface), add(scene.origin, scene.dir, reach(scene))];
+  const nearTarget = aroundTarget(scene);
   const { parts, scale, at } = plan(scene, [scene.origin, ...nearTarget], picture, 4);
   const [x, y] = at(scene.origin);
   parts.push(caption("shooter", [x, y + 22], "middle"), ...ruler(scale, ""));
@@ -96,34 +154,43 @@ function fromAbove(scene) {
   return parts;
 }
 
-/** Looks along the ray, zoomed in on the crosshair and the target. @param {Scene} scene */
+/** Looks along the aim, zoomed in on the crosshair and the target. @param {Scene} scene */
 function fromTheEye(scene) {
+  const { origin, dir } = scene;
   const nearest = 0.05;
   const right = cross(heading(scene), [0, 0, 1]);
-  const up = cross(right, scene.dir);
-  const depth = (/** @type {Vec} */ p) => dot(sub(p, scene.origin), scene.dir);
+  const up = cross(right, dir);
+  const depth = (/** @type {Vec} */ p) => dot(sub(p, origin), dir);
   /** @type {(p: Vec) => Point} */
-  const seen = (p) => [dot(sub(p, scene.origin), right) / depth(p), dot(sub(p, scene.origin), up) / depth(p)];
-  const ahead = (/** @type {Shape} */ s) => surface(s).filter((p) => depth(p) > nearest);
+  const seen = (p) => [dot(sub(p, origin), right) / depth(p), dot(sub(p, origin), up) / depth(p)];
+  const isAhead = (/** @type {Vec} */ p) => depth(p) > nearest;
 
-  const inView = [...scene.judged, ...scene.present].flatMap(ahead).map(seen).filter((p) => Math.hypot(...p) < 1.5);
-  const { scale, place } = fit([[0, 0], ...inView], picture, inView.length > 0 ? 2.2 / reach(scene) : 1);
+  const inView = aroundTarget(scene).filter(isAhead).map(seen).filter((p) => Math.hypot(...p) < 1.5);
+  const hasTarget = scene.judged.length + scene.impacts.length > 0;
+  const { scale, place } = fit([[0, 0], ...inView], picture, hasTarget ? Math.min(2.2 / scene.reach, 2) : 1);
   const at = (/** @type {Vec} */ p) => place(seen(p));
+  const cut = (/** @type {Vec[]} */ face) => clip(face, (p) => depth(p) - nearest);
   /** @type {(className: string, s: Shape) => Element[]} */
   const solid = (className, s) => s.box
-    ? facesToward(s, scene.origin).map((face) => polygon(className, clip(face, (p) => depth(p) - nearest).map(at)))
-    : [polygon(className, outline(ahead(s).map(at)))];
+    ? facesToward(s, origin).map((face) => polygon(className, cut(face).map(at)))
+    : [polygon(className, outline(surface(s).filter(isAhead).map(at)))];
 
   const [x, y] = place([0, 0]);
+  const size = { width: picture.width, height: picture.height };
+  const rays = scene.rays.filter((ray) => isAhead(add(origin, ray.dir))).map((ray) => ({ ray, spot: at(add(origin, ray.dir)) }));
   const parts = [
-    // Walls hide each other but never the target, which is what the reader came to see.
-    ...[...scene.walls].sort((a, b) => gap(b, scene.origin) - gap(a, scene.origin)).flatMap((s) => solid("wall", s)),
+    // The level hides itself but never the target, which is what the reader came to see.
+    ...(scene.triangles.length > 0 ? [drawn("image", { ...size, href: paintLevel(scene, { right, up, scale, at, cut }) })] : []),
+    ...[...scene.walls].sort((a, b) => gap(b, origin) - gap(a, origin)).flatMap((s) => solid("wall", s)),
     line("grid", [0, y], [picture.width, y]), line("grid", [x, 0], [x, picture.height]),
     ...scene.present.flatMap((s) => solid("present", s)),
     ...scene.judged.flatMap((s) => solid("judged", s)),
     ...scene.cover.flatMap((s) => solid("cover", s)),
+    ...(scene.radius > 0 ? rays.map(({ spot }) => circle("sweep", spot, (scene.radius / scene.reach) * scale)) : []),
     ...[[1, 0], [-1, 0], [0, 1], [0, -1]].map(([dx, dy]) => line("ray", [x + 7 * dx, y + 7 * dy], [x + 19 * dx, y + 19 * dy])),
-    circle("spot", [x, y], 2),
+    ...marks(scene, at, isAhead),
+    ...rays.map(({ ray, spot }) => (rays.length > 1 ? circle(pelletClass(ray), spot, 4) : circle("spot", spot, 2))),
+    ...(scene.hidden && scene.coverPoint && isAhead(scene.coverPoint) ? coverMark(at(scene.coverPoint)) : []),
   ];
-  return inView.length > 0 ? [...parts, ...ruler(scale / reach(scene), " at the target")] : parts;
+  return hasTarget ? [...parts, ...ruler(scale / scene.reach, " at the target")] : parts;
 }
