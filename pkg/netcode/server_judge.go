@@ -134,7 +134,7 @@ func (j *judge[S, I]) try(c *claim) bool {
 	record := j.open(c, lagcomp.GameFailed)
 	defer j.docket.close(record, c.player)
 	if reason, offBy := j.checker.whenDue(c); reason != "" {
-		if record.Reason, record.OffBy = reason, offBy; refunds(reason) {
+		if record.Reason, record.OffBy, record.Limit = reason, offBy, j.checker.muzzleLimit; refunds(reason) {
 			c.player.arsenal.refund(c.Number)
 		}
 		return false
@@ -187,7 +187,7 @@ func (j *judge[S, I]) cast(record *ShotRecord) bool {
 	for i, at := range struck {
 		body := &seen.Bodies[at]
 		if reason, offBy := j.checker.onHit(body); reason != "" {
-			record.Reason, record.OffBy = reason, offBy
+			record.Reason, record.OffBy, record.Limit = reason, offBy, j.checker.driftLimit
 			return false
 		}
 		owner, _ := j.world.Player(j.rules.layout.Meta(body.Row().Values).Owner)

@@ -100,8 +100,8 @@ type ShotRecord struct {
 	View        time.Duration // the render instant, as time since the server started
 	Rewind, RTT time.Duration // the frame's age when the shot arrived, and the round trip
 	Origin, Dir geom.Vec3
-	// OffBy is how far the target or the muzzle was out, for the reasons Drift and MuzzleFar.
-	OffBy float64
+	// OffBy is how far the target or the muzzle was out, and Limit how far it may be, for the reasons Drift and MuzzleFar.
+	OffBy, Limit float64
 
 	// The rest is set for a hit or a miss, and describes the first of the Hits. For a miss Target is the nearest, or 0 if none was drawn.
 	// For a launch it is what was spawned.
