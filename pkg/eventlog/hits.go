@@ -24,6 +24,9 @@ func (a answer) MarshalLogObject(e zapcore.ObjectEncoder) error {
 	e.AddString("verdict", string(a.Outcome))
 	e.AddString("reason", string(a.Reason))
 	if a.Outcome != lagcomp.Hit {
+		if a.Part != "" {
+			_ = e.AddArray("cover", partOnly(a.Part))
+		}
 		return nil
 	}
 	e.AddInt("damage", a.Damage)
@@ -37,6 +40,14 @@ func (a answer) MarshalLogArray(e zapcore.ArrayEncoder) error {
 	for hit := range netcode.Verdict(a).Hits() {
 		_ = e.AppendObject((*toldHit)(&hit))
 	}
+	return nil
+}
+
+// partOnly is a shape of which only the name is known.
+type partOnly string
+
+func (p partOnly) MarshalLogArray(e zapcore.ArrayEncoder) error {
+	e.AppendString(string(p))
 	return nil
 }
 

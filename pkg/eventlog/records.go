@@ -73,8 +73,10 @@ func (s *shot) MarshalLogObject(e zapcore.ObjectEncoder) error {
 	switch {
 	case s.Reason == lagcomp.Drift:
 		e.AddFloat64("drift_m", round(s.OffBy, fine))
+		e.AddFloat64("limit_m", round(s.Limit, fine))
 	case s.Reason == lagcomp.MuzzleFar:
 		e.AddFloat64("muzzle_m", round(s.OffBy, fine))
+		e.AddFloat64("limit_m", round(s.Limit, fine))
 	case s.Outcome == lagcomp.Launched:
 		e.AddUint64("entity", uint64(s.Target))
 	case s.Outcome != lagcomp.Refused:

@@ -69,9 +69,16 @@ func TestAnImpactClaimsNoAimAndNoRewind(t *testing.T) {
 func TestAClientsVerdictListsItsHits(t *testing.T) {
 	for want, v := range map[string]netcode.Verdict{
 		`"shot":1,"verdict":"miss","reason":"wide"}`:               {Shot: 1, Outcome: lagcomp.Miss, Reason: lagcomp.Wide},
+		`"reason":"blocked","cover":["stone"]}`:                    {Outcome: lagcomp.Miss, Reason: lagcomp.Blocked, Part: "stone"},
 		`"reason":"reported","damage":5}`:                          {Outcome: lagcomp.Hit, Reason: lagcomp.Reported, Damage: 5},
 		`"damage":9,"hits":[{"target":7,"part":"arm","damage":9}]`: {Outcome: lagcomp.Hit, Target: 7, Part: "arm", Damage: 9},
 	} {
 		wantAll(t, logged(t, func(log *zap.Logger) { log.Info("verdict", Verdict(v)) }), want)
+	}
+}
+
+func TestARefusalByDistanceGivesItsLimit(t *testing.T) {
+	for reason, key := range map[lagcomp.Reason]string{lagcomp.Drift: "drift_m", lagcomp.MuzzleFar: "muzzle_m"} {
+		wantAll(t, loggedShot(t, netcode.ShotRecord{Outcome: lagcomp.Refused, Reason: reason, OffBy: 3, Limit: 2.5}), key+`":3,"limit_m":2.5`)
 	}
 }

@@ -25,7 +25,7 @@ func why(s *shot, f *fields) string {
 		return whyHit(s, f)
 	case s.Verdict == refused:
 		return whyRefused(s, f)
-	case s.Reason == "stopped" || s.shortfall == byCover:
+	case s.Reason == "stopped" && f.Distance != nil || s.shortfall == byCover:
 		return stoppedBy(f) + ", short of " + target + detail("; it would have passed %s wide", distance(f.Miss)) + sideDamage(s) + "."
 	case s.shortfall == byRange:
 		return "Ended after " + distance(f.Distance) + ", " + distance(f.Miss) + " short of " + target + asDrawn(s) + sideDamage(s) + "."
@@ -34,7 +34,7 @@ func why(s *shot, f *fields) string {
 	case s.Reason == "blocked" && f.Distance != nil:
 		return stoppedBy(f) + ", on the way to " + target + sideDamage(s) + "."
 	}
-	return "Missed" + because(s.Reason) + "."
+	return "Missed" + because(s.Reason) + detail("; it ended on %s", coverName(f)) + "."
 }
 
 func targetPhrase(name string) string {
@@ -116,12 +116,14 @@ func stoppedBy(f *fields) string {
 	return firstPellet(f, "Stopped", "was stopped") + " by " + coverPhrase(f) + detail(" after %s", distance(f.Distance))
 }
 
-// coverPhrase names a shape's part or a mesh's material.
-func coverPhrase(f *fields) string {
+func coverPhrase(f *fields) string { return "cover" + detail(" (%s)", coverName(f)) }
+
+// coverName is a shape's part or a mesh's material.
+func coverName(f *fields) string {
 	if shape := looseList[value](f.Cover); len(shape) > 0 {
-		return "cover" + detail(" (%s)", looseText(shape[0]))
+		return looseText(shape[0])
 	}
-	return "cover"
+	return ""
 }
 
 // firstPellet starts the sentence of a miss, whose figures are those of its first ray.
