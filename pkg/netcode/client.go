@@ -102,6 +102,7 @@ type Client[S, I any] struct {
 	impacts  batch[Verdict]
 	inbox    inbox
 	unpacker unpacker
+	scratch  S
 	notices  batch[Notice]
 
 	out       outgoing

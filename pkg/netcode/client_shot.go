@@ -166,12 +166,12 @@ func (c *Client[S, I]) knownDead(id wire.ID) bool {
 	if c.rules.Alive == nil || table == nil || table.Tick <= c.view.Own.Floor() {
 		return false
 	}
-	var state S
+	var blank S
 	row := table.Find(id, new(int))
-	if row != nil {
-		c.rules.unpack(&state, id, row, delta.Stack{table}, &c.unpacker)
+	if c.scratch = blank; row != nil {
+		c.rules.unpack(&c.scratch, id, row, delta.Stack{table}, &c.unpacker)
 	}
-	return row == nil || !c.rules.Alive(&state)
+	return row == nil || !c.rules.Alive(&c.scratch)
 }
 
 // asSent rounds a direction as the wire will, so that a trace or a predicted launch matches the server's.
