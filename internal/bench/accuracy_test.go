@@ -43,7 +43,11 @@ func mustRun(t *testing.T, a Accuracy) AccuracyResult {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if r.Unanswered != 0 || math.Abs(r.PacketLoss-a.Profile.Loss) > a.Profile.Loss*0.6 {
+	loss := a.Profile.Loss
+	if outages := a.Profile.Outages; outages.Every > 0 {
+		loss += float64(outages.Longest) / float64(outages.Every)
+	}
+	if r.Unanswered != 0 || math.Abs(r.PacketLoss-loss) > loss*0.6 {
 		t.Errorf("%d shots had no single verdict, and the link lost %.4f of its packets", r.Unanswered, r.PacketLoss)
 	}
 	return r

@@ -13,9 +13,10 @@ import (
 const (
 	// inputMemory bounds the inputs kept for replay, and so the round trip that prediction covers.
 	inputMemory = 3 * time.Second
-	// shotRepeat is how soon a lossy link sends a new shot again; it does so shotRepeats times.
+	// shotRepeat is how soon a lossy link sends a new shot again; it does so shotRepeats times, which
+	// is about as long as the default rewind limit leaves a player at a round trip of 200 ms.
 	shotRepeat  = 15 * time.Millisecond
-	shotRepeats = 8
+	shotRepeats = 12
 	// With more than fewShots open, a new one shares the next packet instead of having its own.
 	fewShots = 4
 	// shotRoom is the part of a datagram that shots may fill; the rest is for inputs.

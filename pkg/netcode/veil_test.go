@@ -62,7 +62,9 @@ func ruin(t *testing.T) *level.Mesh {
 
 func TestAnEnemyWhoComesIntoSightIsDrawnInThatFrame(t *testing.T) {
 	t.Parallel()
-	t.Run("ruin", func(t *testing.T) { testSightings(t, ruin(t), []vec{{}, {X: 7}, {Y: 7}, {X: -7}, {Y: -7}, {X: 7, Y: 7}}, 40*time.Second) })
+	t.Run("ruin", func(t *testing.T) {
+		testSightings(t, ruin(t), []vec{{}, {X: 7}, {Y: 7}, {X: -7}, {Y: -7}, {X: 7, Y: 7}}, 40*time.Second)
+	})
 	t.Run("dungeon", func(t *testing.T) {
 		mesh := assettest.Must(level.Load(assettest.Real(t), "dungeon.glb"))
 		testSightings(t, mesh, person.Places(mesh, 6), 10*time.Minute)
