@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"iter"
@@ -27,6 +28,8 @@ type connection[S, I any] interface {
 	SetSwitches(wire.Switches)
 	Stats() netcode.ClientStats
 	Reconnecting() bool
+	Transport() string
+	LastShot() uint32
 	Close()
 }
 
@@ -39,10 +42,9 @@ type client[S, I any] struct {
 	newBot NewBot[S, I]
 	think  func(*netcode.Frame[S]) Turn[I]
 
-	input    I
-	drawn    *netcode.Frame[S]
-	lastShot uint32
-	level    string
+	input I
+	drawn *netcode.Frame[S]
+	level string
 
 	stage           stage[S]
 	sights          sights[S]
@@ -62,10 +64,10 @@ func (b *binding[S, I]) dial(ctx context.Context, request []byte) (*client[S, I]
 		return nil, mistake{fmt.Errorf("there is no bot %q; the game has %q", o.Bot, b.description.Bots)}
 	}
 	link, err := transport.Dial(ctx, b.Game, transport.ClientConfig{
-		Server: o.Server, Fingerprint: o.Fingerprint, CAFile: o.CAFile,
+		Server: o.Server, Transport: o.Transport, Fingerprint: o.Fingerprint, CAFile: o.CAFile,
 		Reconnect: true, ReconnectFor: o.ReconnectFor,
 		Play: netcode.ClientConfig{
-			Name: o.Name, Room: o.Room, Token: o.Token, Resume: o.Resume, LastShot: o.LastShot,
+			Name: cmp.Or(o.Name, o.Bot), Room: o.Room, Token: o.Token, Resume: o.Resume, LastShot: o.LastShot,
 			AdaptiveDelay: o.AdaptiveDelay, InputDelay: o.InputDelay,
 		},
 	})
@@ -77,7 +79,7 @@ func (b *binding[S, I]) dial(ctx context.Context, request []byte) (*client[S, I]
 
 func (b *binding[S, I]) attach(link connection[S, I], bot string) *client[S, I] {
 	return &client[S, I]{
-		game: b, link: link, newBot: b.Bots[bot], drawn: new(netcode.Frame[S]), lastShot: link.Welcome().LastShot,
+		game: b, link: link, newBot: b.Bots[bot], drawn: new(netcode.Frame[S]),
 		sights: sights[S]{hitboxes: b.Game.Hitboxes, weapons: b.weapons()},
 	}
 }
@@ -108,7 +110,7 @@ func (c *client[S, I]) playBot() {
 	}
 	turn := c.think(c.drawn)
 	if c.input = turn.Input; turn.Shot != 0 {
-		c.lastShot, c.frame.Fired = turn.Shot, append(c.frame.Fired, fired{turn.Shot, turn.Target})
+		c.frame.Fired = append(c.frame.Fired, fired{turn.Shot, turn.Target})
 	}
 }
 
@@ -141,11 +143,7 @@ func (c *client[S, I]) shoot(request []byte) (uint32, error) {
 	if err != nil {
 		return 0, err
 	}
-	shot, err := c.drawn.ShootWith(int(a.Weapon), a.Dir)
-	if err == nil {
-		c.lastShot = shot
-	}
-	return shot, err
+	return c.drawn.ShootWith(int(a.Weapon), a.Dir)
 }
 
 // redrawn returns the last frame's scene again, with what its shots have spent and launched.
@@ -215,7 +213,7 @@ func (c *client[S, I]) statistics() []byte {
 func (c *client[S, I]) welcome() []byte {
 	w := c.link.Welcome()
 	return flat.Write(&c.replies, c.game.welcome, &welcome{
-		Player: w.Player, Tag: w.Tag, Resume: w.Resume, LastShot: c.lastShot,
+		Player: w.Player, Tag: w.Tag, Transport: c.link.Transport(), Resume: w.Resume, LastShot: c.link.LastShot(),
 		Tick: time.Duration(w.Terms.Period), RenderDelay: w.Terms.RenderDelay, MaxRewind: w.Terms.MaxRewind,
 	})
 }

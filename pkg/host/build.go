@@ -8,6 +8,8 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"reflect"
+	"runtime"
 
 	"github.com/hindsight/hindsight/pkg/host/internal/site"
 )
@@ -15,6 +17,17 @@ import (
 // Build returns the command that builds a game's client for other languages; see docs/browser.md.
 func Build() Command {
 	return NewCommand("build", "In a game's folder: build its client for browsers.", &buildCommand{})
+}
+
+// buildSite makes the program's own site, from the source that its Game came from.
+func (p *Program[S, I]) buildSite(ctx context.Context) (fs.FS, error) {
+	game := runtime.FuncForPC(reflect.ValueOf(p.Game).Pointer())
+	source, _ := game.FileLine(game.Entry())
+	client, err := site.Find(ctx, p.Wasm, source, os.Stderr)
+	if err != nil {
+		return nil, err
+	}
+	return site.Build(ctx, client, p.Page, "")
 }
 
 type buildCommand struct {

@@ -52,7 +52,7 @@ func (f *webFlags) apply(config *transport.ServerConfig, advertise string) error
 }
 
 // site returns what --web serves, which is nil if the game has no page.
-func (p *Program[S, I]) site(_ context.Context, flags *webFlags) (fs.FS, error) {
+func (p *Program[S, I]) site(ctx context.Context, flags *webFlags) (fs.FS, error) {
 	switch {
 	case flags.Web == "":
 		return nil, nil
@@ -61,6 +61,8 @@ func (p *Program[S, I]) site(_ context.Context, flags *webFlags) (fs.FS, error) 
 			return nil, Usage(fmt.Errorf("--web-dir must be a folder with an index.html: %w", err))
 		}
 		return web.Folder(flags.WebDir), nil
+	case p.Wasm != "":
+		return p.buildSite(ctx)
 	}
 	return p.Page, nil
 }

@@ -2,7 +2,9 @@
 package main
 
 import (
+	"embed"
 	"errors"
+	"io/fs"
 
 	"github.com/prometheus/client_golang/prometheus"
 
@@ -12,6 +14,9 @@ import (
 
 	"github.com/hindsight/hindsight/internal/scaffold/mygame/game"
 )
+
+//go:embed page
+var files embed.FS
 
 // settings are the game's own flags. This one is --drones, or HINDSIGHT_DRONES.
 type settings struct {
@@ -34,12 +39,15 @@ var dronesDowned = prometheus.NewCounter(prometheus.CounterOpts{
 
 func main() {
 	var flags settings
+	page, _ := fs.Sub(files, "page")
 	host.Program[game.State, game.Input]{
 		Name: "mygame",
 		Game: func(string) netcode.Game[game.State, game.Input] {
 			return game.New(game.Settings{Drones: flags.Drones, OnDowned: dronesDowned.Inc})
 		},
 		Bots:        []host.Bot[game.State, game.Input]{{Name: "hunter", New: game.NewHunter}},
+		Page:        page,
+		Wasm:        "github.com/hindsight/hindsight/internal/scaffold/mygame/client",
 		ServerFlags: &flags,
 		Metrics:     []prometheus.Collector{dronesDowned},
 	}.Main(host.Build())
