@@ -31,6 +31,7 @@ type Log struct {
 	stop, done chan struct{}
 	syncs      chan chan error
 	closing    sync.Once
+	surveyor   surveyor
 
 	// These belong to the goroutine that writes.
 	out      io.Writer
@@ -53,7 +54,7 @@ func New(out io.Writer) *Log {
 		EncodeLevel: zapcore.LowercaseLevelEncoder, EncodeDuration: zapcore.StringDurationEncoder,
 		EncodeTime: zapcore.TimeEncoderOfLayout("2006-01-02T15:04:05.000Z07:00"),
 	})
-	l.Logger = zap.New(zapcore.NewCore(l.encoder.Clone(), (*sink)(l), zap.InfoLevel))
+	l.Logger = zap.New(surveying{zapcore.NewCore(l.encoder.Clone(), (*sink)(l), zap.InfoLevel), &l.surveyor})
 	go l.run()
 	return l
 }
@@ -65,6 +66,7 @@ func (s *sink) Write(record []byte) (int, error) {
 	defer s.mu.Unlock()
 	if s.closed || len(s.buffer)+len(record) > maxBuffered {
 		s.dropped++
+		s.surveyor.forget()
 	} else {
 		s.buffer = append(s.buffer, record...)
 	}
@@ -124,6 +126,7 @@ func (l *Log) run() {
 		case <-l.stop:
 			stopping = true
 		}
+		l.surveyor.work(l.Logger)
 		l.mu.Lock()
 		records, l.buffer, l.closed = l.buffer, records[:0], stopping
 		l.mu.Unlock()
@@ -131,6 +134,7 @@ func (l *Log) run() {
 			l.mu.Lock()
 			l.dropped, failed = l.dropped+lost, l.err
 			l.mu.Unlock()
+			l.surveyor.forget()
 		} else {
 			l.reportDropped()
 		}

@@ -21,7 +21,7 @@ const (
 )
 
 // Shot writes the record of a shot: `launch` for one that spawned something, `impact` for what that did,
-// and otherwise `shot`.
+// and otherwise `shot`. The logger of a [Log] also writes the triangles of the level near it, a little later.
 func Shot(log *zap.Logger, r *netcode.ShotRecord) {
 	msg := "shot"
 	if r.Impact {
@@ -29,7 +29,7 @@ func Shot(log *zap.Logger, r *netcode.ShotRecord) {
 	} else if r.Outcome == lagcomp.Launched {
 		msg = "launch"
 	}
-	log.Info(msg, zap.Inline((*shot)(r)))
+	log.Info(msg, zap.Inline((*shot)(r)), siteField(r))
 }
 
 // Vec3 is a field for a position, as [x, y, z] to a tenth of a millimetre.
@@ -70,6 +70,9 @@ func (s *shot) MarshalLogObject(e zapcore.ObjectEncoder) error {
 	e.AddFloat64("rtt_ms", millis(s.RTT))
 	_ = e.AddArray("origin", &vector{s.Origin, fine})
 	_ = e.AddArray("dir", &vector{s.Dir, direction})
+	if s.Mesh != nil {
+		e.AddString("level_hash", levelHash(s.Mesh))
+	}
 	switch {
 	case s.Reason == lagcomp.Drift:
 		e.AddFloat64("drift_m", round(s.OffBy, fine))
@@ -118,7 +121,7 @@ func (s *shot) marshalJudgement(e zapcore.ObjectEncoder) {
 	if s.TargetExists {
 		_ = e.AddArray("present_pos", &vector{s.PresentPos, coarse})
 	}
-	if s.Reason == lagcomp.Blocked {
+	if s.Reason == lagcomp.Blocked || s.Reason == lagcomp.Stopped {
 		_ = e.AddArray("cover", (*shape)(&s.Cover))
 	}
 	_ = e.AddArray("hitboxes", shapes(s.Hitboxes))
@@ -138,15 +141,20 @@ func (v *vector) MarshalLogArray(e zapcore.ArrayEncoder) error {
 
 type shape lagcomp.Shape
 
-// A shape is its part, then 4 numbers for a sphere, 6 for a box or 7 for a capsule.
+// A shape is its part, then 4 numbers for a sphere, 6 for a box, 7 for a capsule, 10 for a turned box or none for a mesh.
 func (s *shape) MarshalLogArray(e zapcore.ArrayEncoder) error {
-	e.AppendString(s.Part)
+	if e.AppendString(s.Part); s.Solid != nil {
+		return nil
+	}
 	_ = (&vector{s.A, coarse}).MarshalLogArray(e)
 	if s.Radius == 0 || s.A != s.B {
 		_ = (&vector{s.B, coarse}).MarshalLogArray(e)
 	}
 	if s.Radius != 0 {
 		e.AppendFloat64(round(s.Radius, fine))
+	} else if turn := s.Turn; turn.X != 0 || turn.Y != 0 || turn.Z != 0 {
+		_ = (&vector{geom.Vec3{X: turn.X, Y: turn.Y, Z: turn.Z}, direction}).MarshalLogArray(e)
+		e.AppendFloat64(round(turn.W, direction))
 	}
 	return nil
 }
@@ -155,7 +163,9 @@ type shapes []lagcomp.Shape
 
 func (list shapes) MarshalLogArray(e zapcore.ArrayEncoder) error {
 	for i := range list {
-		_ = e.AppendArray((*shape)(&list[i]))
+		if list[i].Solid == nil {
+			_ = e.AppendArray((*shape)(&list[i]))
+		}
 	}
 	return nil
 }

@@ -3,6 +3,8 @@ package eventlog
 import (
 	"bytes"
 	"encoding/json"
+	"math"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -11,6 +13,7 @@ import (
 	"github.com/hindsight/hindsight/pkg/geom"
 	"github.com/hindsight/hindsight/pkg/lagcomp"
 	"github.com/hindsight/hindsight/pkg/netcode"
+	"github.com/hindsight/hindsight/pkg/wire"
 )
 
 // logged returns the one record that write makes, from its msg on.
@@ -80,5 +83,19 @@ func TestAClientsVerdictListsItsHits(t *testing.T) {
 func TestARefusalByDistanceGivesItsLimit(t *testing.T) {
 	for reason, key := range map[lagcomp.Reason]string{lagcomp.Drift: "drift_m", lagcomp.MuzzleFar: "muzzle_m"} {
 		wantAll(t, loggedShot(t, netcode.ShotRecord{Outcome: lagcomp.Refused, Reason: reason, OffBy: 3, Limit: 2.5}), key+`":3,"limit_m":2.5`)
+	}
+}
+
+func TestTurnedBoxesAndMeshesAsShapes(t *testing.T) {
+	mesh := rubble(t, rand.New(rand.NewPCG(1, 2)), 5, 5)
+	plank := lagcomp.TurnedBox("plank", geom.Vec3{X: 5}, geom.Vec3{X: 4, Y: 0.2, Z: 2}, geom.Turn(geom.Vec3{Z: 1}, math.Pi/2))
+	stone := mesh.Shape(geom.Vec3{}, geom.Quat{})
+	stone.Part = "stone"
+	far := geom.Vec3{Z: 99} // so that there is no patch
+	wantAll(t, logged(t, func(log *zap.Logger) { Room(log, wire.Terms{Period: 5e7}, []lagcomp.Shape{stone, plank}) }),
+		`"walls":[["plank",3,-0.1,-1,7,0.1,1,0,0,0.707107,0.707107]]`)
+	for _, reason := range []lagcomp.Reason{lagcomp.Blocked, lagcomp.Stopped} {
+		wantAll(t, loggedShot(t, netcode.ShotRecord{Outcome: lagcomp.Miss, Reason: reason, Target: 1, Cover: stone, Mesh: mesh, Origin: far, TargetPos: far}),
+			`"cover":["stone"]`, `"level_hash":"`+levelHash(mesh))
 	}
 }
