@@ -43,8 +43,11 @@ func (s *State) Declare(f *wire.Fields, limit float64) {
 
 func (s *State) place(feet geom.Vec3) {
 	s.Pos = geom.Vec3{X: coarse(feet.X, s.Pos.X), Y: coarse(feet.Y, s.Pos.Y), Z: coarse(feet.Z, s.Pos.Z)}
-	s.Fine = feet.Sub(s.Pos)
+	// Rounded here, or the server would take a remainder that changes slowly for a field whose step is too coarse.
+	s.Fine = geom.Vec3{X: fine(feet.X - s.Pos.X), Y: fine(feet.Y - s.Pos.Y), Z: fine(feet.Z - s.Pos.Z)}
 }
+
+func fine(rest float64) float64 { return float64(math.RoundToEven(rest/fineStep) * fineStep) }
 
 func coarse(exact, before float64) float64 {
 	if kept := float64(math.Round(before/coarseStep) * coarseStep); math.Abs(exact-kept) <= maxFine+tie {
