@@ -9,6 +9,7 @@ import (
 
 	"github.com/hindsight/hindsight/internal/arena"
 	"github.com/hindsight/hindsight/internal/arena/bot"
+	"github.com/hindsight/hindsight/internal/arena/trace"
 	"github.com/hindsight/hindsight/internal/bench"
 	"github.com/hindsight/hindsight/pkg/host"
 	"github.com/hindsight/hindsight/pkg/netcode"
@@ -34,11 +35,11 @@ type benchWireCmd struct {
 }
 
 func (c *benchWireCmd) Run() error {
-	trace, err := arena.LoadTrace(c.Trace)
+	recorded, err := trace.Load(c.Trace)
 	if err != nil {
 		return host.Usage(err)
 	}
-	r, err := bench.Wire(trace)
+	r, err := bench.Wire(recorded)
 	if err != nil {
 		return err
 	}
@@ -72,7 +73,7 @@ func (c *benchAccuracyCmd) Run() (err error) {
 	}
 	if c.Trace != "" {
 		run.Arena.NPCs = 0
-		if run.Arena.Trace, err = arena.LoadTrace(c.Trace); err != nil {
+		if run.Arena.Trace, err = trace.Load(c.Trace); err != nil {
 			return host.Usage(err)
 		}
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/hindsight/hindsight/pkg/netcode"
 	"github.com/hindsight/hindsight/pkg/token"
 	"github.com/hindsight/hindsight/pkg/transport"
+	"github.com/hindsight/hindsight/pkg/wire"
 )
 
 const secret = "0123456789abcdefghijklmnopqrstuv"
@@ -161,4 +162,18 @@ func TestInAFleetTheServerLastsOneSession(t *testing.T) {
 	if code, pod := server.exitCode(), sidecar.Pod(); code != 0 || pod.State != "Shutdown" || pod.Pings == 0 {
 		t.Errorf("exit %d, with %+v", code, pod)
 	}
+}
+
+func TestAClientOfProtocol1IsToldToUpdate(t *testing.T) {
+	t.Parallel()
+	server := start(t, nil)
+	// Any game will do: the refusal comes before the declarations are compared.
+	old := netcode.Game[geom.Vec3, struct{}]{State: func(p *geom.Vec3, f *wire.Fields) { f.Position("pos", p, 1000, 0.01) }}
+	_, err := transport.Dial(t.Context(), old, transport.ClientConfig{
+		Server: server.field("listening", "addr"), Fingerprint: server.field("listening", "fingerprint"), Play: netcode.ClientConfig{Protocol: 1},
+	})
+	if gone, ok := errors.AsType[*transport.DisconnectError](err); !ok || !strings.Contains(gone.Detail, "update the client") {
+		t.Errorf("got %v", err)
+	}
+	server.join(netcode.ClientConfig{})
 }

@@ -2,6 +2,7 @@ package arena
 
 import (
 	"math"
+	"strings"
 	"time"
 
 	"github.com/hindsight/hindsight/pkg/geom"
@@ -10,144 +11,114 @@ import (
 	"github.com/hindsight/hindsight/pkg/wire"
 )
 
-// The weapons, for [netcode.Sight.ShootWith].
 const (
-	Rifle = iota
-	Launcher
-	Knife
-)
-
-const (
-	rocketSpeed = 18
-	// A rocket's Health is its fuel, in tenths of a second.
-	rocketFuel   = 40
-	fuseDistance = 0.7
-	// BlastRadius is how far a rocket hurts, in metres.
-	BlastRadius = 3
-	blastDamage = 60
-	knifeReach  = 1.6
-	knifeDamage = 50
-	respawnTime = 2 * time.Second
+	// riflePenetration is how much wood the rifle goes through, in metres.
+	riflePenetration = 0.3
+	pelletDamage     = 9
+	knifeDamage      = 50
+	respawnTime      = 2 * time.Second
 )
 
 var weapons = []netcode.Weapon[State]{
-	Rifle:    {Name: "rifle", Range: 200, Cooldown: 120 * time.Millisecond},
-	Launcher: {Name: "launcher", Cooldown: 800 * time.Millisecond, Launch: launchRocket},
-	Knife:    {Name: "knife", Range: knifeReach, Cooldown: 500 * time.Millisecond},
+	Rifle: {
+		Name: "rifle", Range: 200, Cooldown: 120 * time.Millisecond, Penetration: riflePenetration, Resistance: resistance,
+		Passes: (*State).Allied, Ready: ready(Rifle), Fire: spendRound(Rifle),
+	},
+	Launcher: {
+		Name: "launcher", Cooldown: 800 * time.Millisecond, Launch: launchRocket, Strike: strike, Radius: 0.25, Rewind: 400 * time.Millisecond,
+		Passes: (*State).Allied, Ready: ready(Launcher), Fire: spendRound(Launcher),
+	},
+	Knife: {
+		Name: "knife", Range: 1.4, Radius: 0.4, Cooldown: 500 * time.Millisecond,
+		Passes: (*State).Allied, Ready: ready(Knife),
+	},
+	Shotgun: {
+		Name: "shotgun", Range: 40, Cooldown: 700 * time.Millisecond, Pellets: 10, Spread: 0.07,
+		Passes: (*State).Allied, Ready: ready(Shotgun), Fire: spendRound(Shotgun),
+	},
 }
 
-var rifleDamage = map[string]int{"head": 25, "torso": 12, "arm": 8, "leg": 8}
+var rifleDamage = map[string]float64{"head": 25, "torso": 12, "arm": 8, "leg": 8}
 
-func launchRocket(_ *State, origin, dir geom.Vec3) State {
-	return State{Kind: Rocket, Pos: origin, Vel: dir.Scale(rocketSpeed), Health: rocketFuel}
+// resistance goes by how a material's name starts, so that an artist's "Wood.001" is wood. Anything else
+// stops a bullet, as a body does.
+func resistance(shape lagcomp.Shape, thickness float64) float64 {
+	is := func(material string) bool {
+		return strings.EqualFold(shape.Part[:min(len(shape.Part), len(material))], material)
+	}
+	switch {
+	case is(Wood):
+		return thickness
+	case is(Glass):
+		return thickness / 4
+	}
+	return riflePenetration
 }
 
-// fly is predicted by every client, so it meets only what they all know: walls, the floor and the door.
-func (m *match) fly(w *world, e *entity) {
-	s := &e.State
-	path := lagcomp.Between(s.Pos, s.Pos.Add(s.Vel.Scale(w.Dt())))
-	full := path.Range
-	meet := func(shape lagcomp.Shape) {
-		if distance, hit := shape.Intersect(path); hit {
-			path.Range = max(distance-0.05, 0)
-		}
+func applyShot(w *world, shot *netcode.Shot[State]) {
+	if shot.Launched != nil {
+		settle(w, shot.Launched) // at point-blank range it has gone off already
+		return
 	}
-	if w.Level() != Open {
-		for _, wall := range w.Walls() {
-			meet(wall)
-		}
-		meet(doorShape(doorAt(w.Time())))
-		meet(lagcomp.Box("floor", geom.Vec3{X: -Extent, Y: -Extent, Z: -1}, geom.Vec3{X: Extent, Y: Extent}))
+	if shot.Weapon != Knife {
+		tracer := placed(Tracer, shot.Ray.Origin)
+		tracer.End, tracer.Shooter, tracer.Weapon = shot.Ray.At(shot.Ray.Range), shot.Player.ID, shot.Weapon
+		w.Effect(tracer)
 	}
-	s.Pos = path.At(path.Range)
-	const tenth = 100 * time.Millisecond
-	if w.Time()%tenth < time.Duration(math.Round(w.Dt()*float64(time.Second))) {
-		s.Health--
-	}
-	if path.Range < full || s.Health <= 0 {
-		m.explode(w, e)
-	}
-}
-
-// fuse sets a rocket off beside anyone but its owner. Only the server knows where they are now.
-func (m *match) fuse(w *world, rocket *entity) {
-	s := &rocket.State
-	path := lagcomp.Between(s.Pos.Sub(s.Vel.Scale(w.Dt())), s.Pos)
-	for e := range w.All() {
-		if !e.State.Alive() || e.Owner() == rocket.Owner() {
-			continue
-		}
-		body := lagcomp.Capsule("", e.State.Pos, Eye(&e.State), fuseDistance)
-		if distance, hit := body.Intersect(path); hit {
-			s.Pos = path.At(distance)
-			m.explode(w, rocket)
-			return
-		}
+	for victim, hit := range shot.Hits() {
+		hit.Damage = hurt(w, victim, damageOf(shot.Weapon, hit), shot.Player.ID, shot.Weapon)
 	}
 }
 
-func (m *match) explode(w *world, rocket *entity) {
-	at := rocket.State.Pos
-	w.Remove(rocket)
-	w.Effect(State{Kind: Blast, Pos: at})
-	m.blasts = append(m.blasts[:min(len(m.blasts), maxBlasts)], blast{at, rocket.Owner()})
-}
-
-// maxBlasts bounds the list on a client, which never empties it.
-const maxBlasts = 256
-
-type blast struct {
-	at    geom.Vec3
-	owner wire.PlayerID
-}
-
-func (m *match) splash(w *world, b blast) {
-	sight := lagcomp.Caster{Walls: w.Walls()}
-	for e := range w.All() {
-		chest := e.State.Pos.Add(geom.Vec3{Z: 1})
-		if near := 1 - chest.Dist(b.at)/BlastRadius; near > 0 && e.State.Alive() && sight.Clear(b.at, chest) {
-			m.hurt(w, e, int(math.Ceil(near*blastDamage)), b.owner, Launcher)
-		}
-	}
-}
-
-func (m *match) shot(w *world, shot *netcode.Shot[State]) {
-	switch shot.Weapon {
-	case Rifle:
-		w.Effect(State{Kind: Tracer, Pos: shot.Ray.Origin, End: shot.Ray.At(shot.Ray.Range), Shooter: int(shot.Player.ID)})
-		if shot.Target != nil {
-			shot.Damage = m.hurt(w, shot.Target, rifleDamage[shot.Part], shot.Player.ID, Rifle)
-		}
+func damageOf(weapon Gear, hit *netcode.Hit) int {
+	switch weapon {
 	case Knife:
-		// The swing fills a ball in front of the shooter, and is tested on the rewound bones.
-		centre, sight := shot.Ray.At(knifeReach/2), lagcomp.Caster{Walls: w.Walls()}
-		for e, shapes := range shot.Rewound() {
-			for i := range shapes {
-				if shapes[i].Distance(centre) <= knifeReach/2 && sight.Clear(shot.Ray.Origin, shapes[i].A) {
-					shot.Damage += m.hurt(w, e, knifeDamage, shot.Player.ID, Knife)
-					break
-				}
-			}
-		}
+		return knifeDamage
+	case Shotgun:
+		return pelletDamage
 	}
+	return int(math.Ceil(rifleDamage[hit.Part] * hit.Power))
 }
 
 // hurt returns the damage done.
-func (m *match) hurt(w *world, victim *entity, damage int, by wire.PlayerID, weapon int) int {
+func hurt(w *world, victim *entity, damage int, by wire.PlayerID, weapon Gear) int {
 	s := &victim.State
-	if w.Level() == Open {
+	if w.Level() == Open || !s.Alive() {
 		return 0
 	}
 	damage = min(damage, s.Health)
 	if s.Health -= damage; s.Health > 0 {
 		return damage
 	}
-	s.Vel, s.respawnAt = geom.Vec3{}, w.Tick()+wire.Tick(respawnTime.Seconds()/w.Dt())
-	if killer := w.Avatar(by); killer != nil && killer != victim {
-		killer.State.Score = min(killer.State.Score+1, maxScore)
-		m.scoreboard.State.Score = min(m.scoreboard.State.Score+1, maxScore)
+	die(w, s)
+	kill := Kill{Victim: victim.ID(), Weapon: weapon}
+	if killer := w.Avatar(by); killer != nil {
+		if kill.Killer = killer.ID(); killer != victim {
+			score(w, &killer.State)
+		}
 	}
 	// The feed is a nicety: if it cannot be queued, the kill still stands.
-	_ = Killed.Send(w.ToAll(), Kill{int(by), int(victim.Owner()), weapon})
+	_ = Killed.Send(w.ToAll(), kill)
 	return damage
 }
+
+func die(w *world, s *State) {
+	s.Health, s.Vel, s.ReloadMS, s.respawnAt = 0, geom.Vec3{}, 0, w.Tick()+wire.Tick(respawnTime.Seconds()/w.Dt())
+	count(&s.Deaths)
+}
+
+func score(w *world, killer *State) {
+	count(&killer.Kills)
+	for e := range w.All() {
+		if board := &e.State; board.Kind == Scoreboard {
+			if killer.Team == Red {
+				count(&board.RedKills)
+			} else {
+				count(&board.BlueKills)
+			}
+			return
+		}
+	}
+}
+
+func count(score *int) { *score = min(*score+1, maxScore) }

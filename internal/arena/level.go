@@ -1,9 +1,6 @@
 package arena
 
 import (
-	"math"
-	"time"
-
 	"github.com/hindsight/hindsight/pkg/geom"
 	"github.com/hindsight/hindsight/pkg/lagcomp"
 )
@@ -21,7 +18,15 @@ func box(part string, x0, y0, x1, y1, height float64) lagcomp.Shape {
 	return lagcomp.Box(part, geom.Vec3{X: x0, Y: y0}, geom.Vec3{X: x1, Y: y1, Z: height})
 }
 
+// The materials that the rifle goes through.
+const (
+	Wood  = "wood"
+	Glass = "glass"
+)
+
 var yard = []lagcomp.Shape{
+	lagcomp.Box("floor", geom.Vec3{X: -HalfWidth - 1, Y: -HalfWidth - 1, Z: -1}, geom.Vec3{X: HalfWidth + 1, Y: HalfWidth + 1}),
+	box(Wood, -14, 3, -11, 3.1, 2.2),
 	box("wall", -HalfWidth-1, -HalfWidth-1, HalfWidth+1, -HalfWidth, 4),
 	box("wall", -HalfWidth-1, HalfWidth, HalfWidth+1, HalfWidth+1, 4),
 	box("wall", -HalfWidth-1, -HalfWidth, -HalfWidth, HalfWidth, 4),
@@ -43,19 +48,4 @@ func walls(level string) []lagcomp.Shape {
 		return nil
 	}
 	return yard
-}
-
-// doorAt is where the door's centre is. It goes by the clock alone, so prediction knows it too.
-func doorAt(t time.Duration) geom.Vec3 {
-	const cycle, travel = 8 * time.Second, 3.0
-	phase := float64(t%cycle) / float64(cycle)
-	opened := min(max(float64(math.Abs(phase-0.5)*8)-1.5, 0), 1)
-	return geom.Vec3{X: math.Round(opened*travel*100) / 100, Y: 6, Z: 1.2}
-}
-
-func doorShape(centre geom.Vec3) lagcomp.Shape {
-	half := geom.Vec3{X: 1.5, Y: 0.15, Z: 1.2}
-	door := lagcomp.Box("door", centre.Sub(half), centre.Add(half))
-	door.Cover = true
-	return door
 }

@@ -1,84 +1,90 @@
 package arena
 
 import (
+	"math"
+
+	"github.com/hindsight/hindsight/pkg/body"
 	"github.com/hindsight/hindsight/pkg/geom"
 	"github.com/hindsight/hindsight/pkg/lagcomp"
-	"github.com/hindsight/hindsight/pkg/netcode"
 )
 
-// Speeds are in metres a second, and accelerations in metres a second squared.
+// Speeds are in metres a second.
 const (
 	walkSpeed   = 4
 	RunSpeed    = 6.5
 	crouchSpeed = 2
-	jumpSpeed   = 7.5
-	gravity     = 20
-	groundGrip  = 50
-	airGrip     = 10
+
 	crouchRate  = 5 // stances a second
+	crouchStep  = 1.0 / 32
 	strideRate  = 4 // radians a metre
-
-	halfBody = 0.35
-	// touching absorbs rounding, so that a body at rest against a box is not inside it.
-	touching = 1e-6
+	strideSteps = 128
 )
 
-type (
-	world  = netcode.World[State]
-	entity = netcode.Entity[State]
-)
+// Person moves every player and target. Its config is constant, so it cannot fail.
+var Person, _ = body.NewController(body.Config{Height: standingHeight, CrouchHeight: standingHeight - crouchDrop})
 
-// move is the character controller that server and client share. Products are wrapped in float64 so
-// that no processor fuses them into a differently rounded sum.
-func move(w *world, s *State, in Input) {
-	dt := w.Dt()
+// plain is what players stand on in the open level. It stops no shot, since a trace may go below it.
+var plain = lagcomp.Box("floor", geom.Vec3{X: -2 * Extent, Y: -2 * Extent, Z: -10}, geom.Vec3{X: 2 * Extent, Y: 2 * Extent})
+
+// move is shared by server and client. Products are wrapped in float64 so that no processor fuses them
+// into a differently rounded sum.
+func (m *match) move(w *world, e *entity, in Input) {
+	s := &e.State
 	s.Yaw, s.Pitch = in.Yaw, min(max(in.Pitch, -1.5), 1.5)
-	speed, stance := float64(walkSpeed), -1.0
-	if in.Crouch {
-		speed, stance = crouchSpeed, 1
+	speed := float64(walkSpeed)
+	if in.Crouch || s.Crouched {
+		speed = crouchSpeed
 	} else if in.Run {
 		speed = RunSpeed
 	}
-	s.Crouch = min(max(s.Crouch+float64(stance*crouchRate*dt), 0), 1)
+	surround(&m.scene, w, e)
+	from, walk := s.Pos, limit(geom.Vec3{X: in.MoveX, Y: in.MoveY}, 1).Scale(speed)
+	Person.Move(&m.scene, &s.State, body.Intent{Walk: walk, Jump: in.Jump, Crouch: in.Crouch}, w.Dt())
+	s.Pos = inBounds(s.Pos)
+	s.swing(from)
 
-	var door []lagcomp.Shape
-	if w.Level() != Open {
-		door = []lagcomp.Shape{doorShape(doorAt(w.Time()))}
+	stance := wholeSteps(crouchRate*w.Dt(), crouchStep)
+	if !s.Crouched {
+		stance = -stance
 	}
-	slide := func(axis int, distance float64) float64 {
-		return sweep(s, axis, sweep(s, axis, distance, w.Walls()), door)
-	}
-
-	grip := float64(airGrip)
-	if s.Pos.Z <= 0 || slide(2, -0.005) > -0.005 {
-		if grip = groundGrip; in.Jump {
-			s.Vel.Z = jumpSpeed
-		}
-	}
-	wish := limit(geom.Vec3{X: in.MoveX, Y: in.MoveY}, 1).Scale(speed)
-	s.Vel = s.Vel.Add(limit(wish.Sub(geom.Vec3{X: s.Vel.X, Y: s.Vel.Y}), grip*dt))
-
-	fall := float64(gravity * dt)
-	from, travel := s.Pos, s.Vel.Sub(geom.Vec3{Z: fall / 2}).Scale(dt)
-	s.Vel.Z -= fall
-	for axis, wanted := range [...]float64{travel.X, travel.Y, travel.Z} {
-		at := along(&s.Pos, axis)
-		lowest := float64(-Extent)
-		if axis == 2 {
-			lowest = 0
-		}
-		moved := min(max(slide(axis, wanted), lowest-*at), Extent-*at)
-		if *at += moved; moved != wanted {
-			*along(&s.Vel, axis) = 0
-		}
-	}
-	stride(s, from)
+	s.Crouch = min(max(s.Crouch+stance, 0), 1)
 }
 
-func stride(s *State, from geom.Vec3) {
+// surround sets a scene to what is in a figure's way. Players block each other, but not in the open level.
+func surround(scene *body.Scene, w *world, e *entity) {
+	scene.Reset()
+	if w.Level() == Open {
+		scene.AddShapes(0, plain)
+		return
+	}
+	scene.AddShapes(0, w.Walls()...)
+	for fixture := range fixtures(w) {
+		scene.AddShapes(fixture.ID(), fixtureShape(&fixture.State))
+	}
+	if e.State.Kind != Player {
+		return
+	}
+	for other := range w.All() {
+		if s := &other.State; s.Kind == Player && s.Alive() && other != e {
+			scene.AddShapes(other.ID(), Person.Shape(&s.State))
+		}
+	}
+}
+
+// StepTo puts a figure somewhere, and swings its legs by the way there.
+func (s *State) StepTo(feet geom.Vec3) {
+	from := s.Pos
+	s.Pos = feet
+	s.swing(from)
+}
+
+func (s *State) swing(from geom.Vec3) {
 	from.Z = s.Pos.Z
-	s.Stride += float64(strideRate * s.Pos.Dist(from))
+	s.Stride += wholeSteps(strideRate*s.Pos.Dist(from), 2*math.Pi/strideSteps)
 }
+
+// wholeSteps rounds a change as its field will be, for a field whose exact rate does not matter.
+func wholeSteps(change, step float64) float64 { return float64(math.Round(change/step) * step) }
 
 func limit(v geom.Vec3, length float64) geom.Vec3 {
 	if v.Len() <= length {
@@ -87,25 +93,8 @@ func limit(v geom.Vec3, length float64) geom.Vec3 {
 	return v.Unit().Scale(length)
 }
 
-func along(v *geom.Vec3, axis int) *float64 { return [...]*float64{&v.X, &v.Y, &v.Z}[axis] }
-
-// sweep returns how much of a move along one axis the boxes allow. A box that the body is already
-// in, as when the door closes on it, lets it out.
-func sweep(s *State, axis int, distance float64, boxes []lagcomp.Shape) float64 {
-	low := [...]float64{s.Pos.X - halfBody, s.Pos.Y - halfBody, s.Pos.Z}
-	high := [...]float64{s.Pos.X + halfBody, s.Pos.Y + halfBody, s.Pos.Z + height(s)}
-	b, c := (axis+1)%3, (axis+2)%3
-	for i := range boxes {
-		box := &boxes[i]
-		near, far := [...]float64{box.A.X, box.A.Y, box.A.Z}, [...]float64{box.B.X, box.B.Y, box.B.Z}
-		if high[b] <= near[b]+touching || low[b] >= far[b]-touching || high[c] <= near[c]+touching || low[c] >= far[c]-touching {
-			continue
-		}
-		if gap := near[axis] - high[axis]; gap >= -touching {
-			distance = min(distance, max(gap, 0))
-		} else if gap := far[axis] - low[axis]; gap <= touching {
-			distance = max(distance, min(gap, 0))
-		}
-	}
-	return distance
+// inBounds leaves room for a muzzle above the feet.
+func inBounds(p geom.Vec3) geom.Vec3 {
+	within := func(v float64) float64 { return min(max(v, standingHeight-Extent), Extent-standingHeight) }
+	return geom.Vec3{X: within(p.X), Y: within(p.Y), Z: within(p.Z)}
 }

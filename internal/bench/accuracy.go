@@ -85,8 +85,7 @@ type accuracyRun struct {
 
 // Run plays the match.
 func (a Accuracy) Run() (AccuracyResult, error) {
-	a.Server.Level = a.Arena.Level()
-	match, err := netsim.NewMatch(a.Arena.Game(), a.Server, a.Seed)
+	match, err := netsim.NewMatch(a.Arena.Game(), a.Arena.Configure(a.Server), a.Seed)
 	if err != nil {
 		return AccuracyResult{}, err
 	}
@@ -155,6 +154,9 @@ func (r *accuracyRun) measureJumps(f *netcode.Frame[arena.State], places map[wir
 }
 
 func (r *accuracyRun) record(record *netcode.ShotRecord) {
+	if record.Impact {
+		return
+	}
 	shot, result := r.fired[shotKey{record.Player.ID, record.Number}], &r.AccuracyResult
 	if shot.records++; record.Reason == lagcomp.ShooterDead || record.Outcome == lagcomp.Launched {
 		return

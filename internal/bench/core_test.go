@@ -91,9 +91,13 @@ func (c *crowd) tick() {
 
 func TestTheSteadyTickAndFrameAllocateNothing(t *testing.T) {
 	for name, options := range map[string]arena.Options{"all in view": {NPCs: 20}, "by interest": {NPCs: 20, ViewRadius: 1000}} {
-		c := newCrowd(t, options.Game(), 4, 250*time.Millisecond)
-		for range 400 {
+		c := newCrowd(t, options.Game(), 4, time.Millisecond)
+		// Rapid fire comes first, so that every table has had its most tracers.
+		for range 600 {
 			c.tick()
+		}
+		for _, mind := range c.minds {
+			mind.Every = 250 * time.Millisecond
 		}
 		// One run of many ticks, so that the result is a total and not a mean rounded down.
 		if allocations := testing.AllocsPerRun(1, func() {
@@ -217,7 +221,7 @@ func newWorld(b *testing.B, entities int) *crowd {
 	}
 	anywhere := func(kind arena.Kind) arena.State {
 		at := geom.Vec3{X: random.Float64() - 0.5, Y: random.Float64() - 0.5}.Scale(2 * edge(kind))
-		return arena.State{Kind: kind, Pos: at, Health: arena.MaxHealth}
+		return arena.Figure(kind, at)
 	}
 	game := arena.Options{ViewRadius: 40}.Game()
 	game.Join = func(*netcode.World[arena.State], netcode.Player) arena.State { return anywhere(arena.Player) }
@@ -248,7 +252,7 @@ func heap() float64 {
 
 func TestClientsThatJoinedAtDifferentTimesDecodeSharedRows(t *testing.T) {
 	mobile, _ := netsim.ProfileNamed("mobile")
-	match, err := netsim.NewMatch(arena.Options{NPCs: 20}.Game(), netcode.ServerConfig{Level: arena.Yard}, 1)
+	match, err := netsim.NewMatch(arena.Options{NPCs: 20}.Game(), arena.Options{}.Configure(netcode.ServerConfig{}), 1)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/quic-go/quic-go"
 
 	"github.com/hindsight/hindsight/internal/arena/bot"
+	"github.com/hindsight/hindsight/internal/arena/program"
 	"github.com/hindsight/hindsight/pkg/eventlog"
 	"github.com/hindsight/hindsight/pkg/host"
 )
@@ -55,7 +56,7 @@ func (c *misbehaveCommand) Run(ctx context.Context) error {
 	if err == nil {
 		// The honest bots come second, so that they have to get in past the others.
 		pause(ctx, 3*time.Second)
-		err = bot.Perfect.Squad(c.Bots, 30, host.Session{Config: records.client, Log: log.Logger, Duration: c.Duration}).Run(ctx)
+		err = program.Squad(bot.Perfect, c.Bots, 30, host.Session{Config: records.client, Log: log.Logger, Duration: c.Duration}).Run(ctx)
 	}
 	stop()
 	rogues.Wait()

@@ -106,7 +106,7 @@ func (r *rogue) connect(config *quic.Config, act func(*rogueConn) error) error {
 	if config == nil {
 		config = &quic.Config{EnableDatagrams: true, KeepAlivePeriod: 3 * time.Second, MaxIncomingUniStreams: 1 << 16}
 	}
-	conn, err := r.transport.Dial(r.ctx, r.server, &tls.Config{InsecureSkipVerify: true, NextProtos: []string{"hindsight"}}, config)
+	conn, err := r.transport.Dial(r.ctx, r.server, &tls.Config{InsecureSkipVerify: true, NextProtos: []string{"hindsight/2"}}, config)
 	if err != nil {
 		return err
 	}

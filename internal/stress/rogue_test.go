@@ -11,6 +11,7 @@ import (
 
 	"github.com/hindsight/hindsight/internal/arena"
 	"github.com/hindsight/hindsight/internal/arena/bot"
+	"github.com/hindsight/hindsight/internal/arena/program"
 	"github.com/hindsight/hindsight/internal/testkit/virtualnet"
 	"github.com/hindsight/hindsight/pkg/eventlog"
 	"github.com/hindsight/hindsight/pkg/host"
@@ -26,7 +27,7 @@ func TestEachMisbehaviourIsStoppedWithAReasonWhileABotPlaysOn(t *testing.T) {
 		log, options := eventlog.New(records.writer()), arena.Options{NPCs: 6}
 		server, err := transport.Listen(options.RoomGame, transport.ServerConfig{
 			Conn: network.Listen("127.0.0.1:4433", netsim.Profile{}), Log: log.Logger,
-			Match: netcode.ServerConfig{Level: options.Level()}, Limits: transport.Limits{PerAddress: 3, Handshakes: 64},
+			Match: options.Configure(netcode.ServerConfig{}), Limits: transport.Limits{PerAddress: 3, Handshakes: 64},
 		})
 		if err != nil {
 			t.Fatal(err)
@@ -44,7 +45,7 @@ func TestEachMisbehaviourIsStoppedWithAReasonWhileABotPlaysOn(t *testing.T) {
 			})
 		}
 		honest := transport.ClientConfig{Server: server.Addr().String(), Fingerprint: server.Fingerprint(), Conn: network.Listen("127.0.0.1:1000", near)}
-		if err := bot.Perfect.Squad(1, 30, host.Session{Config: honest, Log: log.Logger, Duration: 36 * time.Second}).Run(ctx); err != nil {
+		if err := program.Squad(bot.Perfect, 1, 30, host.Session{Config: honest, Log: log.Logger, Duration: 36 * time.Second}).Run(ctx); err != nil {
 			t.Error(err)
 		}
 		stop()

@@ -36,7 +36,7 @@ func (serveCommand) Run(ctx context.Context) error {
 	defer finish()
 	options := arena.Options{NPCs: 6}
 	server, err := transport.Listen(options.RoomGame, transport.ServerConfig{
-		Listen: "127.0.0.1:0", Log: log.Logger, Match: netcode.ServerConfig{Level: options.Level()},
+		Listen: "127.0.0.1:0", Log: log.Logger, Match: options.Configure(netcode.ServerConfig{}),
 	})
 	if err != nil {
 		return err

@@ -14,6 +14,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/hindsight/hindsight/internal/arena/bot"
+	"github.com/hindsight/hindsight/internal/arena/program"
 	"github.com/hindsight/hindsight/pkg/eventlog"
 	"github.com/hindsight/hindsight/pkg/host"
 	"github.com/hindsight/hindsight/pkg/netsim"
@@ -70,7 +71,7 @@ func live(ctx context.Context, config transport.ClientConfig, log *zap.Logger, r
 			pause(ctx, 20*time.Second)
 		}
 	}()
-	return bot.Perfect.Squad(1, 30, host.Session{Config: config, Log: log}).Run(ctx)
+	return program.Squad(bot.Perfect, 1, 30, host.Session{Config: config, Log: log}).Run(ctx)
 }
 
 func (c *soakCommand) Run(ctx context.Context) error {

@@ -8,10 +8,12 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
+	"slices"
 	"time"
 
 	"github.com/hindsight/hindsight/internal/arena"
 	"github.com/hindsight/hindsight/internal/arena/bot"
+	"github.com/hindsight/hindsight/internal/arena/trace"
 	"github.com/hindsight/hindsight/internal/arena/viewer"
 	"github.com/hindsight/hindsight/pkg/host"
 	"github.com/hindsight/hindsight/pkg/netcode"
@@ -38,14 +40,14 @@ func Demo() host.Command {
 }
 
 func describe(npcs int) host.Program[arena.State, arena.Input] {
-	match, page := &matchFlags{options: arena.Options{NPCs: npcs}}, &pageFlags{}
-	perfect, wide, human := bot.Perfect.Bot(), bot.Wide.Bot(), bot.Human.Bot()
+	match, player := &matchFlags{options: arena.Options{NPCs: npcs}}, &playerFlags{}
+	perfect, wide, human := hosted(bot.Perfect, &player.weapon), hosted(bot.Wide, &player.weapon), hosted(bot.Human, &player.weapon)
 	perfect.InDemo, wide.InDemo, human.InDemo = 4, 1, 2
 	human.Opponents = 3 // perfect ones would leave a person nothing to shoot at
 	return host.Program[arena.State, arena.Input]{
 		Name: "hindsight", Game: match.game, ServerFlags: match, JoinWith: joinWith,
-		Bots: []host.Bot[arena.State, arena.Input]{perfect, wide, human, bot.Idle.Bot()},
-		Play: page.play, ManualPresent: true, ClientFlags: page,
+		Bots: []host.Bot[arena.State, arena.Input]{perfect, wide, human, hosted(bot.Idle, &player.weapon)},
+		Play: player.play, ManualPresent: true, ClientFlags: player,
 	}
 }
 
@@ -65,29 +67,39 @@ func (f *matchFlags) Apply(config *transport.ServerConfig) (err error) {
 		return errors.New("--trace brings its own targets; leave out --npcs")
 	case f.Trace != "":
 		f.options.NPCs = 0
-		f.options.Trace, err = arena.LoadTrace(f.Trace)
+		f.options.Trace, err = trace.Load(f.Trace)
 	case f.NPCs != nil:
 		f.options.NPCs = *f.NPCs
 	}
 	f.options.ViewRadius, f.options.Seed = f.ViewRadius, uint64(time.Now().UnixNano())
-	config.Match.Level = f.options.Level()
+	config.Match = f.options.Configure(config.Match)
 	return err
 }
 
 func (f *matchFlags) game(string) netcode.Game[arena.State, arena.Input] { return f.options.Game() }
 
-type pageFlags struct {
-	View string `default:"127.0.0.1:0" placeholder:"ADDR" help:"Where to serve the page that you play in (a free loopback port)."`
+type playerFlags struct {
+	View   string `default:"127.0.0.1:0" placeholder:"ADDR" help:"Where to serve the page that you play in (a free loopback port)."`
+	Weapon string `placeholder:"NAME" help:"Bots use only the rifle, shotgun, launcher or knife, and close in as that needs."`
+
+	weapon arena.Gear
 }
 
-func (f *pageFlags) Apply(*transport.ClientConfig) error {
+func (f *playerFlags) Apply(*transport.ClientConfig) error {
 	if err := viewer.CheckAddress(f.View); err != nil {
 		return fmt.Errorf("--view: %w", err)
+	}
+	if f.weapon = bot.AnyWeapon; f.Weapon == "" {
+		return nil
+	}
+	f.weapon = slices.IndexFunc(arena.Options{}.Game().Weapons, func(w netcode.Weapon[arena.State]) bool { return w.Name == f.Weapon })
+	if f.weapon < 0 {
+		return fmt.Errorf("--weapon: there is no weapon %q; choose rifle, shotgun, launcher or knife", f.Weapon)
 	}
 	return nil
 }
 
-func (f *pageFlags) play(ctx context.Context, client *host.Client[arena.State, arena.Input]) error {
+func (f *playerFlags) play(ctx context.Context, client *host.Client[arena.State, arena.Input]) error {
 	page, err := viewer.Listen(f.View)
 	if err != nil {
 		return host.Usage(fmt.Errorf("--view: %w", err))

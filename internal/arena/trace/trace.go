@@ -1,13 +1,16 @@
-// Package trace reads recordings of players' movement. docs/traces.md describes the format.
+// Package trace reads recordings of players' movement, and replays them as the arena's targets. docs/traces.md describes the format.
 package trace
 
 import (
 	"cmp"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"slices"
 	"time"
+
+	"github.com/hindsight/hindsight/internal/arena"
 )
 
 // Period is the time between two ticks of a trace.
@@ -40,7 +43,7 @@ type row struct {
 	tick, line int
 }
 
-// Load reads the trace in a file.
+// Load reads the trace in a file, and checks that it fits the arena's coordinates.
 func Load(path string) (*Trace, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -50,6 +53,14 @@ func Load(path string) (*Trace, error) {
 	trace, err := Read(file)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	for tick, samples := range trace.Ticks {
+		for _, s := range samples {
+			if max(math.Abs(s.X), math.Abs(s.Y), math.Abs(s.Z)) > arena.Extent {
+				return nil, fmt.Errorf("%s: player %d is more than %d m from the origin, %d ticks in; positions must be metres",
+					path, s.Player, arena.Extent, tick)
+			}
+		}
 	}
 	return trace, nil
 }

@@ -97,7 +97,7 @@ func (m *match) serve(t *testing.T, address string) {
 	server, err := transport.Listen(game, transport.ServerConfig{
 		Listen: address, StateDir: m.stateDir, Log: log.Logger,
 		// A busy machine adds delays of its own to every shot.
-		Match: netcode.ServerConfig{Level: arena.Yard, MaxRewind: time.Second},
+		Match: arena.Options{}.Configure(netcode.ServerConfig{MaxRewind: time.Second}),
 	})
 	must(t, err)
 	m.server, m.stopServer = server, background(t, func(ctx context.Context) error {

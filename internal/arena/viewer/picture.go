@@ -18,7 +18,6 @@ const (
 	maxBodies = 256
 	// maxEvents bounds what waits for the page's next frame; later events are dropped.
 	maxEvents = 512
-	maxNames  = 1 << 16
 )
 
 func (p *player) tell(e event) {
@@ -34,22 +33,17 @@ func (p *player) note(f *frame) {
 		p.judged(v)
 	}
 	for _, message := range f.Messages {
-		if name, ok := arena.Named.Open(message); ok {
-			if delete(p.names, wire.PlayerID(name.Player)); name.Text != "" && len(p.names) < maxNames {
-				p.names[wire.PlayerID(name.Player)] = host.Printable(name.Text)
-			}
-		}
 		if k, ok := arena.Killed.Open(message); ok {
-			killer, victim := wire.PlayerID(k.Killer), wire.PlayerID(k.Victim)
+			mine := f.Self != nil && (k.Killer == f.Self.ID || k.Victim == f.Self.ID)
 			p.tell(event{Kill: &kill{
-				Killer: p.names[killer], Victim: p.names[victim], Weapon: weapons[k.Weapon].Name, Mine: killer == me || victim == me,
+				Killer: nameOf(f, k.Killer), Victim: nameOf(f, k.Victim), Weapon: weapons[k.Weapon].Name, Mine: mine,
 			}})
 		}
 	}
 	for _, effect := range f.Effects {
 		if effect.Kind == arena.Blast {
 			p.tell(event{Blast: &blast{pointOf(effect.Pos), arena.BlastRadius}})
-		} else if wire.PlayerID(effect.Shooter) != me { // the player's own were drawn as they were fired
+		} else if effect.Shooter != me { // the player's own were drawn as they were fired
 			p.tell(event{Tracer: &tracer{pointOf(effect.Pos), pointOf(effect.End)}})
 		}
 	}
@@ -62,6 +56,13 @@ func (p *player) note(f *frame) {
 	if s, due := p.meter.read(time.Now(), p.client.Stats()); due {
 		p.tell(event{Net: &s})
 	}
+}
+
+func nameOf(f *frame, id wire.ID) string {
+	if listed := find(f.Roster, id); listed != nil {
+		return host.Printable(listed.State.Name)
+	}
+	return ""
 }
 
 func (p *player) send(f *frame) error {
@@ -124,10 +125,10 @@ func (p *player) body(e *drawn) *body {
 	s := &e.State
 	b := &body{
 		ID: e.ID, Kind: kindNames[s.Kind], At: pointOf(e.Position), Yaw: rounded(s.Yaw), Shapes: shapesOf(arena.Hitboxes(s, nil)),
-		Health: s.Health, Score: s.Score, Coasting: e.Coasting,
+		Health: s.Health, Score: s.Kills, Coasting: e.Coasting,
 	}
 	if s.Kind == arena.Player {
-		if b.Name = p.names[e.Owner]; e.Owner == p.client.Welcome().Player {
+		if b.Name = host.Printable(s.Name); e.Owner == p.client.Welcome().Player {
 			b.Kind = "self"
 		}
 	}

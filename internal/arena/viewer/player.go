@@ -31,7 +31,6 @@ var weapons = arena.Options{}.Game().Weapons
 type player struct {
 	client *host.Client[arena.State, arena.Input]
 	link   string // the profile's name, in a demo
-	names  map[wire.PlayerID]string
 	meter  meter
 
 	tab      *tab
@@ -55,7 +54,7 @@ type sentFrame struct {
 func newPlayer(client *host.Client[arena.State, arena.Input]) *player {
 	return &player{
 		client: client, link: client.Session.Link,
-		names: map[wire.PlayerID]string{}, shots: map[uint32]openShot{},
+		shots: map[uint32]openShot{},
 	}
 }
 
@@ -99,6 +98,7 @@ func (p *player) obey(r request) {
 	p.controls, p.heardAt = r, time.Now()
 	p.input.MoveX, p.input.MoveY = min(max(r.Move[0], -1), 1), min(max(r.Move[1], -1), 1)
 	p.input.Run, p.input.Crouch, p.input.Jump = r.Run, r.Crouch, r.Jump || p.input.Jump
+	p.input.Weapon = min(max(r.Weapon, 0), len(weapons)-1)
 	if setLink := p.client.Session.SetLink; r.Link != "" && setLink != nil {
 		if profile, err := netsim.ProfileNamed(r.Link); err == nil {
 			setLink(profile)
@@ -128,7 +128,7 @@ func (p *player) obey(r request) {
 func (p *player) update() error {
 	away := time.Since(p.heardAt) > awayAfter
 	if away {
-		p.input, p.events = arena.Input{Yaw: p.input.Yaw}, nil
+		p.input, p.events = arena.Input{Yaw: p.input.Yaw, Weapon: p.input.Weapon}, nil
 	}
 	p.client.SetSwitches(wire.Switches{NoInterpolation: p.controls.NoInterpolation, NoCoasting: p.controls.NoCoasting})
 	f, err := p.client.Update(p.input)
@@ -148,9 +148,7 @@ func (p *player) update() error {
 
 // followReconnects forgets what belonged to the connection before.
 func (p *player) followReconnects(f *frame) {
-	if slices.Contains(f.Notices, transport.JoinedAfresh) {
-		clear(p.names)
-	} else if !slices.Contains(f.Notices, transport.Reconnected) {
+	if !slices.Contains(f.Notices, transport.JoinedAfresh) && !slices.Contains(f.Notices, transport.Reconnected) {
 		return
 	}
 	clear(p.sent[:])

@@ -20,6 +20,7 @@ type request struct {
 
 	Move, Pointer     [2]float64
 	Run, Crouch, Jump bool
+	Weapon            int // the one to hold
 
 	NoInterpolation, NoCoasting, NoPrediction bool
 	Snapshot                                  bool   // send the newest snapshot too
@@ -126,7 +127,7 @@ type (
 	drawn = netcode.Drawn[arena.State]
 )
 
-var kindNames = map[arena.Kind]string{arena.Player: "player", arena.Target: "target", arena.Door: "door", arena.Rocket: "rocket"}
+var kindNames = map[arena.Kind]string{arena.Player: "player", arena.Target: "target", arena.Door: "door", arena.Lift: "door", arena.Rocket: "rocket"}
 
 // rounded keeps three decimals, which for metres is finer than any screen.
 func rounded(v float64) float64 { return math.Round(v*1000) / 1000 }

@@ -84,6 +84,7 @@ func (p *player) fire(f *frame, pointer geom.Vec3, weapon int) {
 		return
 	}
 	dir := aim(f, pointer, weapon).Unit()
+	impact := f.TraceWith(weapon, dir).Impact
 	number, err := f.ShootWith(weapon, dir)
 	if errors.Is(err, netcode.ErrBacklog) {
 		p.tell(event{Notice: "backlog"})
@@ -93,7 +94,6 @@ func (p *player) fire(f *frame, pointer geom.Vec3, weapon int) {
 	}
 	p.client.Fired(f, number, 0)
 
-	impact := f.Trace(dir)
 	reach := min(impact.Distance, weapons[weapon].Range)
 	shot := openShot{f, tracer{pointOf(f.Muzzle), pointOf(f.Muzzle.Add(dir.Scale(reach)))}, impact}
 	if len(p.shots) < maxOpenShots {

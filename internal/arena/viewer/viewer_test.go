@@ -13,6 +13,7 @@ import (
 	"github.com/coder/websocket/wsjson"
 
 	"github.com/hindsight/hindsight/internal/arena"
+	capsule "github.com/hindsight/hindsight/pkg/body"
 	"github.com/hindsight/hindsight/pkg/geom"
 	"github.com/hindsight/hindsight/pkg/lagcomp"
 	"github.com/hindsight/hindsight/pkg/netcode"
@@ -56,10 +57,10 @@ func TestAnOutwardAddressIsRefusedWithTheCure(t *testing.T) {
 
 func TestAClickAnywhereOnADrawnFigureHitsIt(t *testing.T) {
 	for _, pose := range []arena.State{
-		{Pos: geom.Vec3{X: 8, Y: 3}, Yaw: 1, Stride: 1.5},
-		{Pos: geom.Vec3{X: -2, Y: 1}, Yaw: 4, Crouch: 1, Pitch: 0.7},
-		{Pos: geom.Vec3{Y: -20, Z: 1.4}, Stride: 4, Pitch: -1.4},
-		{Pos: geom.Vec3{X: 5, Y: 5, Z: -6}, Crouch: 0.5},
+		{State: capsule.State{Pos: geom.Vec3{X: 8, Y: 3}}, Yaw: 1, Stride: 1.5},
+		{State: capsule.State{Pos: geom.Vec3{X: -2, Y: 1}}, Yaw: 4, Crouch: 1, Pitch: 0.7},
+		{State: capsule.State{Pos: geom.Vec3{Y: -20, Z: 1.4}}, Stride: 4, Pitch: -1.4},
+		{State: capsule.State{Pos: geom.Vec3{X: 5, Y: 5, Z: -6}}, Crouch: 0.5},
 	} {
 		pose.Health = arena.MaxHealth
 		f := &frame{Entities: []drawn{{}, {State: pose, Position: pose.Pos}}}

@@ -183,6 +183,7 @@ func TestAWrongFlagOrFileExits2WithOneLine(t *testing.T) {
 		"given together":  {"server", "--cert", "cert.pem"},
 		"there is no bot": {"client", "--bot", "sniper"},
 		"64 hex digits":   {"client", "--bot", "idle", "--fingerprint", "abc"},
+		"no weapon":       {"client", "--bot", "perfect", "--weapon", "spoon"},
 		"HOST:PORT":       {"client", "--bot", "idle", "--server", "127.0.0.1:http"},
 		"dialup":          {"hindsight", "demo", "--link", "dialup"},
 		"no-such.jsonl":   {"hindsight", "report", "no-such.jsonl"},

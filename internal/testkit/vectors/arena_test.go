@@ -27,12 +27,12 @@ func TestArenaStepVectors(t *testing.T) {
 		step := game.Step
 		game.Start = func(w *world) {
 			for n := range 8 {
-				w.Spawn(arena.State{Kind: arena.Player, Pos: geom.Vec3{X: float64(3*n - 11), Y: 4}, Health: arena.MaxHealth})
+				w.Spawn(arena.Figure(arena.Player, geom.Vec3{X: float64(3*n - 11), Y: 4}))
 			}
 		}
 		game.Rules = func(w *world) {
 			if w.Tick()%10 == 0 {
-				w.Spawn(game.Weapons[arena.Launcher].Launch(nil, geom.Vec3{Z: 1.5}, Point(&r, 1).Unit()))
+				w.Spawn(game.Weapons[arena.Launcher].Launch(&arena.State{}, geom.Vec3{Z: 1.5}, Point(&r, 1).Unit()))
 			}
 		}
 		// The state is read before it is rounded, which would hide nearly every difference.
@@ -45,7 +45,7 @@ func TestArenaStepVectors(t *testing.T) {
 				shapes.Add(shape.A, shape.B)
 			}
 		}
-		server, err := netcode.NewServer(game, netcode.ServerConfig{Level: arena.Yard, TickRate: rate})
+		server, err := netcode.NewServer(game, arena.Options{}.Configure(netcode.ServerConfig{TickRate: rate}))
 		Must(t, err)
 		for range 3 {
 			for range 400 {

@@ -27,6 +27,7 @@ export const controls = {
         Number(down("KeyW", "ArrowUp")) - Number(down("KeyS", "ArrowDown")),
       ],
       run: down("ShiftLeft", "ShiftRight"), crouch: down("KeyC"), jump: down("Space"),
+      weapon: controls.trigger ?? controls.weapon,
     };
     tapped.clear();
     return keys;

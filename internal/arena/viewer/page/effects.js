@@ -45,7 +45,7 @@ function playMarker(at, colour, life) {
 /** @param {Fired} shot */
 function playFired(shot) {
   const { from, to } = shot;
-  if (shot.weapon === "rifle") playTracer(shot, colours.ray, 2);
+  if (shot.weapon === "rifle" || shot.weapon === "shotgun") playTracer(shot, colours.ray, 2);
   if (shot.weapon === "knife") {
     const bearing = Math.atan2(to[1] - from[1], to[0] - from[0]);
     play(220, (age) => {
