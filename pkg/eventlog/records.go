@@ -108,6 +108,9 @@ func (s *shot) marshalJudgement(e zapcore.ObjectEncoder) {
 	e.AddString("present_verdict", string(s.PresentOutcome))
 	e.AddString("timestamp_verdict", string(s.TimestampOutcome))
 	e.AddFloat64("distance_m", round(s.Distance, coarse))
+	if c := &s.Cover; c.Solid != nil || c.A != c.B || c.Radius != 0 {
+		_ = e.AddArray("cover", (*shape)(c))
+	}
 	if len(s.Rays) > 0 {
 		_ = e.AddArray("rays", rays(s.Rays))
 	}
@@ -120,9 +123,6 @@ func (s *shot) marshalJudgement(e zapcore.ObjectEncoder) {
 	e.AddFloat64("miss_m", round(s.Gap, fine))
 	if s.TargetExists {
 		_ = e.AddArray("present_pos", &vector{s.PresentPos, coarse})
-	}
-	if s.Reason == lagcomp.Blocked || s.Reason == lagcomp.Stopped {
-		_ = e.AddArray("cover", (*shape)(&s.Cover))
 	}
 	_ = e.AddArray("hitboxes", shapes(s.Hitboxes))
 }

@@ -94,7 +94,7 @@ func TestTurnedBoxesAndMeshesAsShapes(t *testing.T) {
 	far := geom.Vec3{Z: 99} // so that there is no patch
 	wantAll(t, logged(t, func(log *zap.Logger) { Room(log, wire.Terms{Period: 5e7}, []lagcomp.Shape{stone, plank}) }),
 		`"walls":[["plank",3,-0.1,-1,7,0.1,1,0,0,0.707107,0.707107]]`)
-	for _, reason := range []lagcomp.Reason{lagcomp.Blocked, lagcomp.Stopped} {
+	for _, reason := range []lagcomp.Reason{lagcomp.Blocked, lagcomp.Stopped, lagcomp.Wide} {
 		wantAll(t, loggedShot(t, netcode.ShotRecord{Outcome: lagcomp.Miss, Reason: reason, Target: 1, Cover: stone, Mesh: mesh, Origin: far, TargetPos: far}),
 			`"cover":["stone"]`, `"level_hash":"`+levelHash(mesh))
 	}

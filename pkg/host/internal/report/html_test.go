@@ -59,7 +59,7 @@ func TestThinningTakesALaunchWithItsImpacts(t *testing.T) {
 		t.Errorf("listed %d, tracked %d and left out %+v", len(shots), len(s.list.launches), leftOut)
 	}
 	for _, shot := range shots {
-		if strings.Count(string(shot), "Its projectile hit") != 1 {
+		if strings.Count(string(shot), "The projectile hit") != 1 {
 			t.Fatalf("%s", shot)
 		}
 	}

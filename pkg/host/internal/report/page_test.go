@@ -167,7 +167,7 @@ func TestThePageDrawsWeaponsAndLevels(t *testing.T) {
 		b := tab{t, ctx}
 		b.open(weaponsLog)
 		b.want(`weapons.textContent`, "launcher5211140.0%70")
-		b.want(`why.innerText`, "Launched a projectile. Its projectile hit bob-2 and bob-3, for 55 damage in 2 hits. Its projectile hit bob-2")
+		b.want(`why.innerText`, "Launched a projectile. The projectile hit bob-2 and bob-3, for 55 damage in 2 hits. The projectile hit bob-2")
 		b.wantCount("#eye .mark", 3)
 		b.find("launcher 4", "ann-1 #4")
 		b.want(`why.innerText`, "no impact")

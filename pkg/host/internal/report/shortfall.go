@@ -27,6 +27,9 @@ const (
 // shortfall rests on `miss_m` being measured along the weapon's whole range, whatever stopped the ray. So a ray
 // that ended further from the target than that was stopped.
 func (f *fields) shortfall() shortfall {
+	if f.Cover != nil {
+		return cameLevel // a server that logs a wide miss's cover has the reason `stopped` too
+	}
 	origin, dir, went := looseList[float64](f.Origin), looseList[float64](f.Dir), looseMeasure(f.Distance)
 	if rays := looseList[[]float64](f.Rays); len(rays) > 0 && len(rays[0]) == 4 {
 		dir = rays[0][:3]
@@ -55,7 +58,7 @@ func (f *fields) shortfall() shortfall {
 	switch by := looseMeasure(f.Miss); {
 	case closing && gap > by+roundingSlack:
 		return byCover
-	case closing && gap > by-roundingSlack && went < vec(at).Sub(ray.Origin).Dot(ray.Dir) && f.Cover == nil:
+	case closing && gap > by-roundingSlack && went < vec(at).Sub(ray.Origin).Dot(ray.Dir):
 		return byRange
 	}
 	return cameLevel

@@ -18,15 +18,15 @@ func why(s *shot, f *fields) string {
 	case s.Verdict == launched:
 		return "Launched a projectile."
 	case s.impact && s.Verdict == hit:
-		return "Its projectile hit " + targetsPhrase(f) + damagePhrase(s, f) + "."
+		return "The projectile hit " + targetsPhrase(f) + damagePhrase(s, f) + "."
 	case s.impact:
-		return "Its projectile ended without a hit."
+		return "The projectile ended without a hit."
 	case s.Verdict == hit:
 		return whyHit(s, f)
 	case s.Verdict == refused:
 		return whyRefused(s, f)
 	case s.Reason == "stopped" && f.Distance != nil || s.shortfall == byCover:
-		return stoppedBy(f) + ", short of " + target + detail("; it would have passed %s wide", distance(f.Miss)) + sideDamage(s) + "."
+		return stoppedBy(f) + ", short of " + target + detail("; it would have missed by %s anyway", distance(f.Miss)) + sideDamage(s) + "."
 	case s.shortfall == byRange:
 		return "Ended after " + distance(f.Distance) + ", " + distance(f.Miss) + " short of " + target + asDrawn(s) + sideDamage(s) + "."
 	case s.Reason == "wide" && f.Miss != nil:

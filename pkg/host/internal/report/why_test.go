@@ -109,9 +109,9 @@ func TestSentencesForEachKindOfWeapon(t *testing.T) {
 		shotLine("ann-1", 10, judged(miss, "wide", 100, miss, miss)+`,"miss_m":0.2,"rays":[[1,0,0,30],[0,1,0,30]]`)+
 		shotLine("ann-1", 11, `"verdict":"hit","reason":"reported","damage":4`)),
 		"Struck runner as drawn 100 ms earlier, for 20 damage in 2 hits from 3 pellets.",
-		"Its projectile hit bob-2 and bob-3, for 55 damage in 2 hits.", "Its projectile ended without a hit.",
+		"The projectile hit bob-2 and bob-3, for 55 damage in 2 hits.", "The projectile ended without a hit.",
 		"Struck runner in the head as drawn 100 ms earlier, through plank, for 9 damage.",
-		"Stopped by cover (stone) after 1.20 m, short of runner; it would have passed 6 mm wide.",
+		"Stopped by cover (stone) after 1.20 m, short of runner; it would have missed by 6 mm anyway.",
 		"All 2 pellets missed. The first passed 0.20 m wide of runner", "The game judged it a hit, for 4 damage.")
 }
 

@@ -5,8 +5,13 @@ function shotName(shot) {
   return `${shot.shooter} #${shot.shot}`;
 }
 
+/** @type {Shot | undefined} */
+let shown;
+
 /** @param {Shot | undefined} shot @param {string} whenNone */
 function showShot(shot, whenNone) {
+  if (shot && shot === shown) return; // painting a level at each key would make typing lag
+  shown = shot;
   const scene = shot && readScene(shot);
   byId("pictures").hidden = !scene;
   byId("above").replaceChildren(...(scene ? fromAbove(scene) : []));
@@ -28,10 +33,14 @@ function story(shot) {
   return [shot.why, ...ending.map((impact) => impact.why), ending.length > 0 ? "" : "The log has no impact for it."].join(" ").trim();
 }
 
-/** @param {Hit[]} hits */
+/** One row for each part of each target. @param {Hit[]} hits */
 function hitTable(hits) {
-  const rows = hits.map((hit) => [hit.target, hit.part ?? "", hit.damage === undefined ? "" : grouped(hit.damage)]);
-  return table(["Target", "Part", "Damage"], rows);
+  const rows = hits.flatMap((hit) => {
+    const alike = hits.filter((other) => other.target === hit.target && other.part === hit.part);
+    const damage = alike.reduce((sum, other) => sum + (other.damage ?? 0), 0);
+    return alike[0] === hit ? [[hit.target, hit.part ?? "", grouped(alike.length), grouped(damage)]] : [];
+  });
+  return table(["Target", "Part", "Hits", "Damage"], rows);
 }
 
 /** Names only what is drawn. @param {Scene} scene */

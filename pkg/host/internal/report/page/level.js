@@ -61,7 +61,7 @@ function section(t, height) {
  * @param {Scene} scene @param {Camera} camera @returns {string} the address of a picture
  */
 function paintLevel(scene, camera) {
-  const detail = 2;
+  const detail = Math.min(Math.ceil(devicePixelRatio), 2);
   const [width, height] = [picture.width * detail, picture.height * detail];
   const image = new ImageData(width, height);
   const nearness = new Float32Array(width * height);

@@ -188,8 +188,8 @@ function fromTheEye(scene) {
     ...scene.cover.flatMap((s) => solid("cover", s)),
     ...(scene.radius > 0 ? rays.map(({ spot }) => circle("sweep", spot, (scene.radius / scene.reach) * scale)) : []),
     ...[[1, 0], [-1, 0], [0, 1], [0, -1]].map(([dx, dy]) => line("ray", [x + 7 * dx, y + 7 * dy], [x + 19 * dx, y + 19 * dy])),
+    ...rays.map(({ ray, spot }) => (rays.length > 1 ? circle(pelletClass(ray), spot, 2.5) : circle("spot", spot, 2))),
     ...marks(scene, at, isAhead),
-    ...rays.map(({ ray, spot }) => (rays.length > 1 ? circle(pelletClass(ray), spot, 4) : circle("spot", spot, 2))),
     ...(scene.hidden && scene.coverPoint && isAhead(scene.coverPoint) ? coverMark(at(scene.coverPoint)) : []),
   ];
   return hasTarget ? [...parts, ...ruler(scale / scene.reach, " at the target")] : parts;
