@@ -1,4 +1,5 @@
-// Package browsertest starts a headless browser for tests of the project's pages.
+// Package browsertest starts headless browsers for tests of the project's pages: Chromium with all of
+// chromedp by [Start], or Chromium and Firefox in turn by [Each].
 package browsertest
 
 import (
@@ -15,7 +16,7 @@ const (
 	// browserVariable names the browser's program. When it is set, a missing browser is a failure,
 	// so CI can be sure that these tests ran.
 	browserVariable = "HINDSIGHT_BROWSER"
-	timeLimit       = 2 * time.Minute
+	timeLimit       = 5 * time.Minute
 )
 
 // Start returns a chromedp context with one blank tab, or skips the test if there is no browser.
@@ -24,7 +25,9 @@ func Start(t *testing.T) context.Context {
 	t.Helper()
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
 		chromedp.ExecPath(find(t)), chromedp.DisableGPU, chromedp.WindowSize(1280, 900),
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
+		chromedp.Flag("disable-component-update", true),
+		// A hidden tab is treated as a player's would be.
+		chromedp.Flag("disable-background-timer-throttling", false), chromedp.Flag("disable-renderer-backgrounding", false),
 		// Tests talk only to loopback, whatever the browser would like to fetch for itself.
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1, EXCLUDE ::1"),
 		chromedp.Flag("no-proxy-server", true))
