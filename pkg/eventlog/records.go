@@ -44,6 +44,11 @@ func Room(log *zap.Logger, terms wire.Terms, walls []lagcomp.Shape) {
 		Millis("max_rewind_ms", terms.MaxRewind), zap.Array("walls", shapes(walls)))
 }
 
+// LevelChanged writes the `level_changed` record, whose walls replace the room's.
+func LevelChanged(log *zap.Logger, name string, walls []lagcomp.Shape) {
+	log.Info("level_changed", zap.String("name", name), zap.Array("walls", shapes(walls)))
+}
+
 func millis(d time.Duration) float64 { return round(float64(d)/float64(time.Millisecond), coarse) }
 
 // round also turns -0 into 0.

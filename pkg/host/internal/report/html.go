@@ -55,7 +55,10 @@ func (s *Summary) WriteHTML(w io.Writer) error {
 	script, style := pageText(scripts...), pageText("report.css")
 	policy := "default-src 'none'; img-src data:; script-src " + sourceHash(script) + "; style-src " + sourceHash(style)
 	_, err = strings.NewReplacer(
-		"{{policy}}", policy, "{{style}}", style, "{{data}}", string(encoded), "{{script}}", script,
+		"{{policy}}", policy,
+		"<!--style-->", "<style>"+style+"</style>",
+		"<!--data-->", `<script type="application/json" id="data">`+string(encoded)+"</script>",
+		"<!--script-->", "<script>"+script+"</script>",
 	).WriteString(w, pageText("report.html"))
 	return err
 }

@@ -78,3 +78,13 @@ func TestThePageHoldsEachPatchOnceAndWithinItsBudget(t *testing.T) {
 		t.Errorf("the page has %d bytes", len(page))
 	}
 }
+
+func TestAShotIsDrawnWithTheWallsOfItsLevel(t *testing.T) {
+	shot := shotLine("ann-1", 1, judged(hit, "struck", 100, hit, hit))
+	changed := stamp + `"msg":"level_changed","room":"main","name":"yard","walls":[["fence",0,0,0,1,1,1]]}` + "\n"
+	s := summarise(t, &Summary{ListShots: true}, roomLine+shot+changed+shot)
+	shots, _ := s.list.contents()
+	wantAll(t, string(shots[0]), `"map":0`)
+	wantAll(t, string(shots[1]), `"map":1`)
+	wantAll(t, string(s.list.scenery.maps[1]), "fence")
+}

@@ -90,7 +90,7 @@ func TestThePageInABrowser(t *testing.T) {
 
 	t.Run("names stay text and broken geometry is left undrawn", func(t *testing.T) {
 		b := tab{t, ctx}
-		name := `</script><img src=x>\u001b\u202e{{script}}`
+		name := `</script><img src=x>\u001b\u202e<!--script-->`
 		b.open(shotLine(name, 1, strings.Replace(judged(hit, name, 100, miss, miss), "runner", name, 1)+
 			`,"hitboxes":[7,["head","NaN",0,0,1],["head",1]],"cover":{},"dir":[0,0,1],"rays":[1,[2]],"level_hash":"x","hits":[{"point":"x"},{"target_name":"`+name+`"}]`) +
 			`{"msg":"level_patch","level_hash":"x","low":[0,0,0],"size_m":8,"points":[0,0,0,"a"],"faces":[0,0,0,-1,9,0.5,1]}`)

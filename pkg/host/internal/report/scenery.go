@@ -19,7 +19,7 @@ type scenery struct {
 
 	patches  []json.RawMessage
 	patched  map[patchKey]bool
-	overflow bool // a patch was left out
+	overflow bool // something was left out
 }
 
 type patchKey struct{ level, cell string }
@@ -34,8 +34,8 @@ type patch struct {
 	Partial bool            `json:"partial,omitempty"`
 }
 
-// openRoom notes the walls for the room's later shots.
-func (s *scenery) openRoom(f *fields) {
+// setWalls notes the walls for the room's later shots.
+func (s *scenery) setWalls(f *fields) {
 	room := looseText(f.Room)
 	delete(s.roomMap, room)
 	walls, err := json.Marshal(json.RawMessage(f.Walls))
@@ -60,11 +60,7 @@ func (s *scenery) addPatch(f *fields) {
 		return
 	}
 	encoded, err := json.Marshal(patch{key.level, []byte(f.Low), []byte(f.Size), []byte(f.Points), []byte(f.Faces), string(f.Partial) == "true"})
-	if err != nil {
-		return
-	}
-	if !s.afford(encoded) {
-		s.overflow = true
+	if err != nil || !s.afford(encoded) {
 		return
 	}
 	s.patches = append(s.patches, encoded)
@@ -75,6 +71,8 @@ func (s *scenery) afford(text []byte) bool {
 	fits := s.bytes+len(text) <= sceneryBudget
 	if fits {
 		s.bytes += len(text)
+	} else {
+		s.overflow = true
 	}
 	return fits
 }

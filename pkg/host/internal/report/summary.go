@@ -87,6 +87,10 @@ func (s *Summary) add(f *fields) (sh shot, isNew bool, err error) {
 		}
 	case "room_opened":
 		s.openRoom(f)
+	case "level_changed":
+		if s.ListShots {
+			s.list.scenery.setWalls(f)
+		}
 	case "level_patch":
 		if s.ListShots {
 			s.list.scenery.addPatch(f)
@@ -106,7 +110,7 @@ func (s *Summary) openRoom(f *fields) {
 		put(&s.maxRewinds, room, looseMeasure(f.MaxRewind))
 	}
 	if s.ListShots {
-		s.list.scenery.openRoom(f)
+		s.list.scenery.setWalls(f)
 	}
 }
 

@@ -24,7 +24,7 @@ function bar(parts, whole, figure) {
   const track = element("div", "track");
   for (const [key, count] of Object.entries(parts)) {
     if (count === 0) continue;
-    const piece = element("i", "key-" + key);
+    const piece = element("i", `key-${key}`);
     piece.style.width = `${(100 * count) / whole}%`;
     piece.title = `${key}: ${grouped(count)} of ${grouped(whole)}`;
     track.append(piece);
@@ -56,7 +56,14 @@ function showTotals(s) {
     total("Refused", s.refused > 0 ? "refused" : "", s.refused, `${percent(s.refused, s.shots)} of shots`),
   );
   if (s.launches > 0) {
-    byId("totals").append(total("Launched", "", s.launches, s.launches_with_impact > 0 ? `${grouped(s.launches_that_hit)} of them hit` : "counted apart"));
+    byId("totals").append(
+      total(
+        "Launched",
+        "",
+        s.launches,
+        s.launches_with_impact > 0 ? `${grouped(s.launches_that_hit)} of them hit` : "counted apart",
+      ),
+    );
   }
   const { hits } = data.server;
   if (hits > 0) {
@@ -74,23 +81,47 @@ const notCompared = "No shot here has the other methods' verdicts, or the game j
 /** @param {Summary} s */
 function showRates(s) {
   const kinds = s.methods.judged > 0 ? s.kinds.map((row) => methodGroup(row.kind, row)) : [];
-  fill("methods", kinds.length > 1 ? [methodGroup("All shooters", s.methods), ...kinds] : kinds, noneJudged(notCompared));
-  fill("shooters", s.shooters.map((row) =>
-    group(row.shooter, `${counted(row.shots, "shot")}, ${grouped(row.refused)} refused`,
-      bar({ hit: row.hits, miss: row.misses, refused: row.refused }, row.shots, percent(row.hits, row.shots)))), noShots());
-  fill("refusals", s.reasons.filter((row) => row.verdict === "refused").flatMap((row) => [
-    group(row.reason, row.meaning, bar({ refused: row.shots }, s.refused, grouped(row.shots))),
-    element("p", "hint remedy", row.remedy ?? ""),
-  ]), s.shots + s.launches > 0 ? "No shot was refused." : noShots());
+  fill(
+    "methods",
+    kinds.length > 1 ? [methodGroup("All shooters", s.methods), ...kinds] : kinds,
+    noneJudged(notCompared),
+  );
+  fill(
+    "shooters",
+    s.shooters.map((row) =>
+      group(
+        row.shooter,
+        `${counted(row.shots, "shot")}, ${grouped(row.refused)} refused`,
+        bar({ hit: row.hits, miss: row.misses, refused: row.refused }, row.shots, percent(row.hits, row.shots)),
+      ),
+    ),
+    noShots(),
+  );
+  fill(
+    "refusals",
+    s.reasons
+      .filter((row) => row.verdict === "refused")
+      .flatMap((row) => [
+        group(row.reason, row.meaning, bar({ refused: row.shots }, s.refused, grouped(row.shots))),
+        element("p", "hint remedy", row.remedy ?? ""),
+      ]),
+    s.shots + s.launches > 0 ? "No shot was refused." : noShots(),
+  );
 }
 
 /** Aim and weapon matter more than lag, so each pair has a chart of its own. @param {Summary} s */
 function showRoundTrips(s) {
   const charts = s.round_trips_by_kind.flatMap(({ kind, weapon, round_trips }) => [
     element("h3", "", nameLabel(kind, weapon && `, ${weapon}`)),
-    ...round_trips.map((row) => methodGroup(row.below_ms ? `${row.from_ms} to ${row.below_ms} ms` : `${row.from_ms} ms or more`, row)),
+    ...round_trips.map((row) =>
+      methodGroup(row.below_ms ? `${row.from_ms} to ${row.below_ms} ms` : `${row.from_ms} ms or more`, row),
+    ),
   ]);
-  fill("round-trips", s.methods.judged > 0 ? charts : [], noneJudged(s.methods.judged > 0 ? "These records have no rtt_ms." : notCompared));
+  fill(
+    "round-trips",
+    s.methods.judged > 0 ? charts : [],
+    noneJudged(s.methods.judged > 0 ? "These records have no rtt_ms." : notCompared),
+  );
 }
 
 /** @param {Summary} s */
@@ -98,11 +129,23 @@ function showWeapons(s) {
   const rows = s.weapons.map((w) => {
     const untold = w.no_impact > 0 && w.no_impact === w.launches;
     const known = (/** @type {string} */ figure) => (untold ? "–" : figure);
-    return [w.weapon || "(unnamed)", grouped(w.shots), known(grouped(w.hits)), known(grouped(w.misses)), grouped(w.refused),
-      w.launches > 0 ? grouped(w.no_impact) : "", known(percent(w.hits, w.shots)), known(grouped(w.damage))];
+    return [
+      w.weapon || "(unnamed)",
+      grouped(w.shots),
+      known(grouped(w.hits)),
+      known(grouped(w.misses)),
+      grouped(w.refused),
+      w.launches > 0 ? grouped(w.no_impact) : "",
+      known(percent(w.hits, w.shots)),
+      known(grouped(w.damage)),
+    ];
   });
   const head = ["Weapon", "Shots", "Hits", "Misses", "Refused", "No impact", "Hit rate", "Damage"];
-  fill("weapons", rows.length > 0 ? [table(head, rows)] : [], s.shots + s.launches > 0 ? "Only a server's log names the weapons." : noShots());
+  fill(
+    "weapons",
+    rows.length > 0 ? [table(head, rows)] : [],
+    s.shots + s.launches > 0 ? "Only a server's log names the weapons." : noShots(),
+  );
   byId("weapons-hint").hidden = !s.weapons.some((w) => w.launches > 0);
 }
 

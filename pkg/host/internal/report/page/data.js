@@ -1,6 +1,6 @@
 // What the page is given, and the helpers that put it on screen.
+// The scripts of this folder are joined into one, so they share their names.
 // The log's text only ever becomes a text node or an attribute's value, never markup.
-"use strict";
 
 /**
  * @typedef {"hit" | "miss" | "refused" | "launched"} Verdict
@@ -46,7 +46,7 @@ function byId(id) {
 /** Spells out control characters and direction marks, which could make one name pass for another.
  * @param {string} text */
 function printable(text) {
-  return text.replace(/[\p{Cc}\p{Bidi_Control}]/gu, (c) => "\\u" + c.charCodeAt(0).toString(16).padStart(4, "0"));
+  return text.replace(/[\p{Cc}\p{Bidi_Control}]/gu, (c) => `\\u${c.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
 /** @param {string} tag @param {string} className @param {...(Node | string)} children */
@@ -66,16 +66,30 @@ function fact(term, className, ...value) {
  * @param {string} name @param {string} suffix */
 function nameLabel(name, suffix = "") {
   const number = name.match(/-\d{1,7}$/)?.[0] ?? "";
-  const made = element("span", "name", element("span", "stem", name.slice(0, name.length - number.length)), element("span", "", number + suffix));
+  const made = element(
+    "span",
+    "name",
+    element("span", "stem", name.slice(0, name.length - number.length)),
+    element("span", "", number + suffix),
+  );
   made.title = printable(name + suffix);
   return made;
 }
 
 /** @param {string[]} head @param {string[][]} rows each starts with a name */
 function table(head, rows) {
-  return element("table", "",
+  return element(
+    "table",
+    "",
     element("thead", "", element("tr", "", ...head.map((cell) => element("th", "", cell)))),
-    element("tbody", "", ...rows.map((row) => element("tr", "", ...row.map((cell, i) => element("td", "", i === 0 ? nameLabel(cell) : cell))))));
+    element(
+      "tbody",
+      "",
+      ...rows.map((row) =>
+        element("tr", "", ...row.map((cell, i) => element("td", "", i === 0 ? nameLabel(cell) : cell))),
+      ),
+    ),
+  );
 }
 
 /** @param {number} n */
@@ -94,7 +108,7 @@ function percent(part, whole) {
   const text = ((100 * part) / whole).toFixed(1);
   if (text === "0.0" && part > 0) return "<0.1%";
   if (text === "100.0" && part < whole) return ">99.9%";
-  return text + "%";
+  return `${text}%`;
 }
 
 /** @param {number | undefined} ms */

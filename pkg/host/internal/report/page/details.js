@@ -17,7 +17,7 @@ function showShot(shot, whenNone) {
   byId("above").replaceChildren(...(scene ? fromAbove(scene) : []));
   byId("eye").replaceChildren(...(scene ? fromTheEye(scene) : []));
   byId("legend").replaceChildren(...(scene ? legend(scene) : []));
-  byId("chosen-title").textContent = shot ? printable(shotName(shot)) : "";
+  byId("chosen-title").textContent = shot ? printable(shotName(shot)) : "No shot";
   byId("why").textContent = printable(shot ? story(shot) : whenNone);
   byId("remedy").textContent = shot?.remedy ?? "";
   byId("facts").replaceChildren(...(shot ? facts(shot, scene ?? null) : []));
@@ -30,7 +30,9 @@ function story(shot) {
   if (shot.verdict !== "launched") return shot.why;
   const hits = (shot.impacts ?? []).filter((impact) => impact.verdict === "hit");
   const ending = hits.length > 0 ? hits : (shot.impacts ?? []).slice(0, 1);
-  return [shot.why, ...ending.map((impact) => impact.why), ending.length > 0 ? "" : "The log has no impact for it."].join(" ").trim();
+  return [shot.why, ...ending.map((impact) => impact.why), ending.length > 0 ? "" : "The log has no impact for it."]
+    .join(" ")
+    .trim();
 }
 
 /** One row for each part of each target. @param {Hit[]} hits */
@@ -47,21 +49,31 @@ function hitTable(hits) {
 function legend(scene) {
   /** @type {[string, string, boolean][]} */
   const keys = [
-    ["ray", scene.radius > 0 ? "sweep" : scene.rays.length > 1 ? "pellets" : scene.rays.length > 0 ? "ray" : "aim", true],
+    [
+      "ray",
+      scene.radius > 0 ? "sweep" : scene.rays.length > 1 ? "pellets" : scene.rays.length > 0 ? "ray" : "aim",
+      true,
+    ],
     ["mark", "hit", scene.hitPoints.length > 0],
     ["impact", "impact", scene.impacts.length > 0],
     ["judged", "target as judged", scene.judged.length > 0],
     ["present", "target at present", scene.present.length > 0],
     ["wall", "level", scene.walls.length + scene.triangles.length > 0],
-    ["cover", scene.hidden ? "cover that hides it now" : "cover that stopped it", scene.coverPoint !== null || scene.cover.length > 0],
+    [
+      "cover",
+      scene.hidden ? "cover that hides it now" : "cover that stopped it",
+      scene.coverPoint !== null || scene.cover.length > 0,
+    ],
   ];
   return keys.flatMap(([key, name, isDrawn]) => (isDrawn ? [element("span", `key-${key}`, name)] : []));
 }
 
 /** Says why a picture lacks some of the level. @param {Shot} shot @param {Scene} scene */
 function levelCaveat(shot, scene) {
-  if (shot.level !== undefined && data.levelCut) return "too large for this page; some may be missing";
-  if (shot.level !== undefined && !data.patches?.some((patch) => patch.level === shot.level)) return "its triangles are not in this log";
+  if (data.levelCut && (shot.level !== undefined || shot.map === undefined))
+    return "too large for this page; some may be missing";
+  if (shot.level !== undefined && !data.patches?.some((patch) => patch.level === shot.level))
+    return "its triangles are not in this log";
   if (scene.partial) return "its smallest triangles are left out";
   return shot.map === undefined && shot.level === undefined ? "not in this log" : "";
 }
@@ -72,9 +84,11 @@ function facts(shot, scene) {
   const verdicts = judgedByGame ? {} : { "By timestamp": shot.timestamp, "No rewind": shot.present };
   const moved = scene?.present.length ? span(scene.present[0].a, scene.judged[0].a) : null;
   const details = {
-    Rewind: milliseconds(shot.rewind), "Round trip": milliseconds(shot.rtt),
+    Rewind: milliseconds(shot.rewind),
+    "Round trip": milliseconds(shot.rtt),
     "Target moved": moved === null ? "" : `${moved.toFixed(2)} m`,
-    Weapon: shot.weapon, Room: shot.room,
+    Weapon: shot.weapon,
+    Room: shot.room,
     "Sweep radius": scene?.radius ? `${scene.radius.toFixed(2)} m` : "",
     Picture: scene ? "" : data.fromServer ? "no ray in this record" : "needs the server's log",
     Level: scene ? levelCaveat(shot, scene) : "",

@@ -60,7 +60,9 @@ function turned(s, p, way) {
 /** A box's corners, or points spread over a sphere or capsule. @param {Shape} s @returns {Vec[]} */
 function surface(s) {
   if (!s.box) return ball.flatMap((v) => [add(s.a, v, s.radius), add(s.b, v, s.radius)]);
-  return [0, 1, 2, 3, 4, 5, 6, 7].map((i) => turned(s, [(i & 1 ? s.b : s.a)[0], (i & 2 ? s.b : s.a)[1], (i & 4 ? s.b : s.a)[2]], 1));
+  return [0, 1, 2, 3, 4, 5, 6, 7].map((i) =>
+    turned(s, [(i & 1 ? s.b : s.a)[0], (i & 2 ? s.b : s.a)[1], (i & 4 ? s.b : s.a)[2]], 1),
+  );
 }
 
 /** Points on the unit sphere, close enough together that their outline looks round. @type {Vec[]} */
@@ -96,8 +98,8 @@ function facesToward(s, from) {
   return [0, 1, 2].flatMap((axis) => {
     if (eye[axis] >= s.a[axis] && eye[axis] <= s.b[axis]) return [];
     const side = eye[axis] > s.b[axis] ? 1 << axis : 0;
-    const u = 1 << (axis + 1) % 3;
-    const v = 1 << (axis + 2) % 3;
+    const u = 1 << ((axis + 1) % 3);
+    const v = 1 << ((axis + 2) % 3);
     return [[0, u, u | v, v].map((i) => corners[side | i])];
   });
 }

@@ -11,7 +11,9 @@ function readTriangles({ points, faces }) {
   /** @type {Triangle[]} */
   const triangles = [];
   for (let i = 0; i < faces.length; i += 3) {
-    const [a, b, c] = faces.slice(i, i + 3).map((n) => (Number.isInteger(n) ? readVec(points.slice(3 * n, 3 * n + 3)) : null));
+    const [a, b, c] = faces
+      .slice(i, i + 3)
+      .map((n) => (Number.isInteger(n) ? readVec(points.slice(3 * n, 3 * n + 3)) : null));
     if (a && b && c && normal([a, b, c])) triangles.push([a, b, c]);
   }
   return triangles;
@@ -47,8 +49,12 @@ function meetTriangle([a, b, c], from, dir) {
  * @param {Triangle[]} triangles @param {Triangle} struck @param {Vec} point */
 function surfaceAround(triangles, struck, point) {
   const facing = normal(struck) ?? [0, 0, 1];
-  return triangles.filter((t) => t === struck ||
-    (t.every((p) => Math.abs(dot(sub(p, point), facing)) < 0.03) && t.some((p) => struck.some((q) => span(p, q) < 0.02))));
+  return triangles.filter(
+    (t) =>
+      t === struck ||
+      (t.every((p) => Math.abs(dot(sub(p, point), facing)) < 0.03) &&
+        t.some((p) => struck.some((q) => span(p, q) < 0.02))),
+  );
 }
 
 /** Where a triangle crosses the plane on which height is zero. @param {Triangle} t @param {(p: Vec) => number} height */
@@ -70,7 +76,10 @@ function paintLevel(scene, camera) {
   const light = unit([0.35, 0.55, 0.9]) ?? [0, 0, 1];
   for (const t of scene.triangles) {
     const facing = normal(t) ?? light;
-    const corners = camera.cut(t).map(camera.at).map(([x, y]) => /** @type {Point} */ ([x * detail, y * detail]));
+    const corners = camera
+      .cut(t)
+      .map(camera.at)
+      .map(([x, y]) => /** @type {Point} */ ([x * detail, y * detail]));
     // One over the depth is linear across the picture.
     const offset = dot(facing, sub(t[0], scene.origin));
     const perX = dot(facing, camera.right) / offset / camera.scale / detail;

@@ -44,13 +44,21 @@ function readScene(shot) {
   const struck = hitPoints[0] ?? add(origin, dir, rays[0]?.distance ?? 0);
   /** @type {Scene} */
   const scene = {
-    origin, dir, reach, rays, impacts, hitPoints, judged,
+    origin,
+    dir,
+    reach,
+    rays,
+    impacts,
+    hitPoints,
+    judged,
     radius: isMeasure(shot.radius) ? Math.max(shot.radius, 0) : 0,
     present: moved ? judged.map((s) => ({ ...s, a: add(s.a, moved), b: add(s.b, moved) })) : [],
     walls: readShapes(data.maps?.[shot.map ?? -1]),
     triangles: patches.flatMap(readTriangles),
     partial: patches.some((patch) => patch.partial),
-    cover: [], coverTriangles: [], coverPoint: null,
+    cover: [],
+    coverTriangles: [],
+    coverPoint: null,
     hidden: shot.behindCover && moved ? add(struck, moved) : null,
   };
   findCover(scene, shot);
@@ -65,7 +73,8 @@ function allHits(shot) {
 /** @param {Shot} shot @param {Vec} aim @returns {Ray[]} */
 function readRays(shot, aim) {
   const hitBy = new Set((shot.hits ?? []).map((hit) => hit.pellet ?? 0));
-  if (!Array.isArray(shot.rays)) return isMeasure(shot.distance) ? [{ dir: aim, distance: shot.distance, hit: shot.verdict === "hit" }] : [];
+  if (!Array.isArray(shot.rays))
+    return isMeasure(shot.distance) ? [{ dir: aim, distance: shot.distance, hit: shot.verdict === "hit" }] : [];
   return shot.rays.flatMap((ray, pellet) => {
     const dir = Array.isArray(ray) && isMeasure(ray[3]) && unit(readVec(ray.slice(0, 3)) ?? [0, 0, 0]);
     return dir ? [{ dir, distance: ray[3], hit: shot.reason !== "reported" && hitBy.has(pellet) }] : [];

@@ -4,7 +4,9 @@
 
 /** @param {Shot} shot */
 function targetsOf(shot) {
-  return [...new Set([shot.target, ...allHits(shot).map((hit) => hit.target)])].flatMap((name) => (name ? [name.toLowerCase()] : []));
+  return [...new Set([shot.target, ...allHits(shot).map((hit) => hit.target)])].flatMap((name) =>
+    name ? [name.toLowerCase()] : [],
+  );
 }
 
 /** Longest first, so that a name is not taken for another that starts it. @param {string[]} names */
@@ -28,10 +30,24 @@ function hasWord(text, word) {
 
 /** All that is said of a shot, but for whom it was at. @param {Shot} shot */
 function searchedText(shot) {
-  const sentences = [shot, ...(shot.impacts ?? [])].map((record) => record.why).join(" ").toLowerCase();
+  const sentences = [shot, ...(shot.impacts ?? [])]
+    .map((record) => record.why)
+    .join(" ")
+    .toLowerCase();
   const withoutTargets = longestFirst(targetsOf(shot)).reduce((text, name) => text.replaceAll(name, " "), sentences);
   const parts = allHits(shot).map((hit) => hit.part);
-  return [shot.shooter, shot.verdict, shot.reason, shot.room, shot.weapon, shot.time?.replace("T", " "), ...parts, withoutTargets].join(" ").toLowerCase();
+  return [
+    shot.shooter,
+    shot.verdict,
+    shot.reason,
+    shot.room,
+    shot.weapon,
+    shot.time?.replace("T", " "),
+    ...parts,
+    withoutTargets,
+  ]
+    .join(" ")
+    .toLowerCase();
 }
 
 /** Takes the first term of a query. @param {string} query @returns {[Test, string]} its test, and the text that it took */

@@ -15,8 +15,13 @@ const option = (value, label, test) => ({ value, label, test });
 
 /** @param {"shooter" | "weapon"} key */
 function optionsOf(key) {
-  const names = [...new Set(data.shots.flatMap((shot) => shot[key] || []))].sort(new Intl.Collator("en", { numeric: true }).compare);
-  return [option("", `Every ${key}`, () => true), ...names.map((name) => option(name, name, (shot) => shot[key] === name))];
+  const names = [...new Set(data.shots.flatMap((shot) => shot[key] || []))].sort(
+    new Intl.Collator("en", { numeric: true }).compare,
+  );
+  return [
+    option("", `Every ${key}`, () => true),
+    ...names.map((name) => option(name, name, (shot) => shot[key] === name)),
+  ];
 }
 
 /** @param {Shot} shot */
@@ -33,7 +38,11 @@ function verdictOptions() {
     option("granted", "Hits granted by rewind", (s) => s.granted === true),
     option("behind-cover", "Hits behind cover", (s) => s.behindCover),
     option("stopped", "Misses stopped by cover", (s) => s.stopped === true),
-    option("timestamp", "Timestamp would differ", (s) => s.timestamp !== undefined && s.timestamp !== s.verdict && s.reason !== "reported"),
+    option(
+      "timestamp",
+      "Timestamp would differ",
+      (s) => s.timestamp !== undefined && s.timestamp !== s.verdict && s.reason !== "reported",
+    ),
   ];
   return [
     option("", "Every verdict", () => true),
@@ -43,18 +52,27 @@ function verdictOptions() {
     ...(data.summary.launches > 0 ? launches : []),
     ...(data.fromServer ? serverKnows : []),
     ...data.summary.reasons.map((o) =>
-      option(`${o.verdict}.${o.reason}`, `${o.verdict}: ${o.reason}`, (s) => s.verdict === o.verdict && s.reason === o.reason)),
+      option(
+        `${o.verdict}.${o.reason}`,
+        `${o.verdict}: ${o.reason}`,
+        (s) => s.verdict === o.verdict && s.reason === o.reason,
+      ),
+    ),
   ];
 }
 
-const menus = Object.entries({ shooter: optionsOf("shooter"), weapon: optionsOf("weapon"), verdict: verdictOptions() })
-  .map(([key, options]) => ({ key, options, control: /** @type {HTMLSelectElement} */ (byId(`by-${key}`)) }));
+const menus = Object.entries({
+  shooter: optionsOf("shooter"),
+  weapon: optionsOf("weapon"),
+  verdict: verdictOptions(),
+}).map(([key, options]) => ({ key, options, control: /** @type {HTMLSelectElement} */ (byId(`by-${key}`)) }));
 
 function applyFilters() {
   const tests = [...menus.map((menu) => menu.options[menu.control.selectedIndex].test), readQuery(search.value)];
   matching = data.shots.filter((shot) => tests.every((test) => test(shot)));
   const keys = matching.length > 1 ? " ↑ and ↓ step through them." : "";
-  byId("matches").textContent = data.shots.length > 0 ? `${grouped(matching.length)} of ${counted(data.shots.length, "listed shot")}.${keys}` : "";
+  byId("matches").textContent =
+    data.shots.length > 0 ? `${grouped(matching.length)} of ${counted(data.shots.length, "listed shot")}.${keys}` : "";
   list.replaceChildren();
   list.scrollTop = 0;
   addRows();
@@ -63,20 +81,26 @@ function applyFilters() {
 // Rows are made as they are scrolled to, since thousands at once would make typing lag.
 function addRows() {
   const start = list.children.length;
-  list.append(...matching.slice(start, start + rowsAtOnce).map((shot, i) => {
-    const detail = shot.verdict !== "launched" ? shot.reason : landedAHit(shot) ? "hit" : shot.impacts ? "no hit" : "";
-    const row = element("button", "row",
-      element("span", "", shot.time?.match(/\d\d:\d\d:\d\d/)?.[0] ?? ""),
-      nameLabel(shot.shooter, ` #${shot.shot}`),
-      element("span", "", element("b", shot.verdict, shot.verdict), " ", element("small", "", detail)),
-      element("span", "", milliseconds(shot.rewind)));
-    row.tabIndex = start + i === 0 ? 0 : -1;
-    row.addEventListener("click", () => {
-      choose(start + i);
-      remember(true);
-    });
-    return row;
-  }));
+  list.append(
+    ...matching.slice(start, start + rowsAtOnce).map((shot, i) => {
+      const detail =
+        shot.verdict !== "launched" ? shot.reason : landedAHit(shot) ? "hit" : shot.impacts ? "no hit" : "";
+      const row = element(
+        "button",
+        "row",
+        element("span", "", shot.time?.match(/\d\d:\d\d:\d\d/)?.[0] ?? ""),
+        nameLabel(shot.shooter, ` #${shot.shot}`),
+        element("span", "", element("b", shot.verdict, shot.verdict), " ", element("small", "", detail)),
+        element("span", "", milliseconds(shot.rewind)),
+      );
+      row.tabIndex = start + i === 0 ? 0 : -1;
+      row.addEventListener("click", () => {
+        choose(start + i);
+        remember(true);
+      });
+      return row;
+    }),
+  );
 }
 
 /** @param {number} index among the matching shots @param {string} whenNone */
@@ -90,7 +114,10 @@ function choose(index, whenNone = data.shots.length > 0 ? "No listed shot matche
     row.setAttribute("aria-current", "true");
     row.tabIndex = 0;
     // scrollIntoView would move the page too.
-    list.scrollTop = Math.min(Math.max(list.scrollTop, row.offsetTop + row.offsetHeight - list.clientHeight), row.offsetTop);
+    list.scrollTop = Math.min(
+      Math.max(list.scrollTop, row.offsetTop + row.offsetHeight - list.clientHeight),
+      row.offsetTop,
+    );
   }
   showShot(matching[index], whenNone);
 }
@@ -130,7 +157,10 @@ function restore() {
 function setFilters(state) {
   search.value = state.get("search") ?? "";
   for (const { key, options, control } of menus) {
-    control.selectedIndex = Math.max(options.findIndex((o) => o.value === state.get(key)), 0);
+    control.selectedIndex = Math.max(
+      options.findIndex((o) => o.value === state.get(key)),
+      0,
+    );
   }
   applyFilters();
 }
@@ -140,8 +170,10 @@ function sayWhatIsLeftOut() {
   if (missing <= 0) return;
   const sentences = [`The list leaves out ${counted(missing, "shot")}, which the totals include.`];
   if (data.thinned.length > 0) {
-    const samples = data.thinned.map((c) =>
-      `${grouped(c.listed)} of ${grouped(c.shots)} ${c.verdict} (${c.reason}${c.behindCover ? ", behind cover" : ""})`);
+    const samples = data.thinned.map(
+      (c) =>
+        `${grouped(c.listed)} of ${grouped(c.shots)} ${c.verdict} (${c.reason}${c.behindCover ? ", behind cover" : ""})`,
+    );
     sentences.push(`To keep this file small it holds a random ${samples.join(", ")}, and all the rest.`);
   }
   const clientOnly = missing - data.thinned.reduce((sum, c) => sum + c.shots - c.listed, 0);
