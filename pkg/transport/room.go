@@ -32,6 +32,7 @@ type room[S, I any] struct {
 	seats      map[wire.PlayerID]*seat
 	reviewedAt time.Duration
 	stopping   bool
+	level      string          // the one whose walls the log has
 	warnedOf   map[string]bool // fields; a game declares a bounded number
 
 	mu    sync.Mutex
@@ -84,6 +85,7 @@ func (r *room[S, I]) play(ctx context.Context) {
 	terms := match.Terms()
 	r.match, r.epoch = match, r.server.stagger(time.Duration(terms.Period))
 	eventlog.Room(r.log, terms, match.World().Walls())
+	r.level = match.World().Level()
 
 	timer := time.NewTimer(match.Next())
 	defer timer.Stop()
@@ -185,6 +187,10 @@ func (r *room[S, I]) flush() {
 		}
 	}
 	r.logShots()
+	if w := r.match.World(); w.Level() != r.level {
+		r.level = w.Level()
+		eventlog.LevelChanged(r.log, r.level, w.Walls())
+	}
 	r.publish()
 	r.warnOfRounding()
 }

@@ -279,3 +279,19 @@ func TestJoiningDuringTheGoodbyesIsRefusedAtOnce(t *testing.T) {
 		l.wantRefused(ClientConfig{}, Draining, "stopping")
 	})
 }
+
+func TestAChangeOfLevelIsLoggedOnce(t *testing.T) {
+	inLab(t, func(l *lab) {
+		l.alter = func(game *netcode.Game[walker, stride]) {
+			game.Rules = func(w *netcode.World[walker]) {
+				if w.Tick() == 5 {
+					equal(l, "the change's error", w.ChangeLevel("yard", nil), nil)
+				}
+			}
+		}
+		l.start(ServerConfig{})
+		l.join(ClientConfig{})
+		l.play(time.Second)
+		equal(l, "level_changed records", l.logged("level_changed", ""), 1)
+	})
+}
