@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/hindsight/hindsight/pkg/lagcomp"
+	"github.com/hindsight/hindsight/pkg/level"
 	"github.com/hindsight/hindsight/pkg/netcode"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
@@ -100,6 +101,9 @@ func (c *Client[S, I]) LastShot() uint32 { return c.link.core.LastShot() }
 
 // Walls returns the static shapes of the level being played.
 func (c *Client[S, I]) Walls() []lagcomp.Shape { return c.link.core.Walls() }
+
+// Mesh is [netcode.Client.Mesh].
+func (c *Client[S, I]) Mesh() *level.Mesh { return c.link.core.Mesh() }
 
 // Newest is [netcode.Client.Newest].
 func (c *Client[S, I]) Newest() iter.Seq[netcode.Drawn[S]] { return c.link.core.Newest() }
