@@ -1,6 +1,7 @@
 /** @import * as api from "./index.js" */
 /** @import { Field } from "./layout.js" */
 /** @import { Port } from "./port.js" */
+/** @import { FlatScene, Scenery } from "./scenery.js" */
 
 import { HindsightError } from "./error.js";
 
@@ -14,7 +15,6 @@ const maxWaiting = 16384;
 const news = /** @type {const} */ (["fired", "verdicts", "impacts", "messages", "notices"]);
 
 /**
- * @typedef {{ self: number, entities: api.Entity[] }} FlatScene
  * @typedef {Pick<api.Frame, (typeof news)[number]>} News
  * @typedef {Omit<api.Frame, keyof api.Scene | "shoot" | "trace" | "unfired" | "ended" | "level">} Plain
  * @typedef {Plain & { scene: FlatScene, ended: api.Failure, levelNumber: number }} FlatFrame
@@ -23,13 +23,12 @@ const news = /** @type {const} */ (["fired", "verdicts", "impacts", "messages", 
 /** @implements {api.Client} */
 export class Client {
   #port;
+  #scenery;
   #life;
   /** @type {api.Switches} */
   #switches = { noInterpolation: false, noCoasting: false, hitboxes: false };
   /** @type {api.Frame | null} the one that shots can be fired from */
   #frame = null;
-  /** @type {{ number: number, level: api.Level } | undefined} */
-  #level;
   /** @type {object} */
   #input = {};
   #updatedAt = performance.now();
@@ -41,10 +40,12 @@ export class Client {
 
   /**
    * @param {Port} port
+   * @param {Scenery} scenery
    * @param {AbortController} life which the client ends when its connection has
    */
-  constructor(port, life) {
+  constructor(port, scenery, life) {
     this.#port = port;
+    this.#scenery = scenery;
     this.#life = life;
     this.weapons = port.description.weapons;
     this.bots = port.description.bots;
@@ -69,18 +70,14 @@ export class Client {
 
   /** @param {object} input */
   update(input = {}) {
-    const { scene, ended, levelNumber, ...plain } = this.#advance(input);
+    const { scene, ended, ...plain } = this.#advance(input);
     this.#input = plain.input;
     this.#updatedAt = performance.now();
-    if (this.#level?.number !== levelNumber) {
-      this.#level = { number: levelNumber, level: this.#port.ask("level", "level") };
-    }
     /** @type {api.Frame} */
     const frame = {
       ...plain,
-      ...sceneOf(scene),
+      ...this.#scenery.scene(scene),
       ...(this.#waiting && this.#gather(plain)),
-      level: this.#level.level,
       ended: ended.cause ? ended : null,
       unfired: "",
       shoot: (aim, weapon) => this.#shoot(frame, aim, weapon),
@@ -121,7 +118,7 @@ export class Client {
   }
 
   newest() {
-    return sceneOf(this.#port.ask("newest", "scene"));
+    return this.#scenery.scene(this.#port.ask("newest", "scene"));
   }
 
   /**
@@ -142,12 +139,16 @@ export class Client {
   /** @param {object} input */
   #advance(input) {
     /** @type {FlatFrame} */
-    const flat = this.#port.ask("update", "frame", this.#port.flatten(this.#port.layout("input"), input, "input"));
+    const { levelNumber, ...flat } = this.#port.ask(
+      "update",
+      "frame",
+      this.#port.flatten(this.#port.layout("input"), input, "input"),
+    );
     this.#frame = null;
     if (flat.ended.cause) {
       this.#life.abort();
     }
-    return flat;
+    return { ...flat, level: this.#scenery.level(levelNumber) };
   }
 
   /** Keeps the connection going while the page draws nothing. The player stands still, facing the same way. */
@@ -211,8 +212,8 @@ export class Client {
       return 0;
     }
     if (this.#isTooOld()) {
-      const { time, muzzle, scene } = this.#advanceUnseen((field) => !field.press);
-      this.#frame = Object.assign(frame, sceneOf(scene), { time, muzzle });
+      const { time, muzzle, level, scene } = this.#advanceUnseen((field) => !field.press);
+      this.#frame = Object.assign(frame, this.#scenery.scene(scene), { time, muzzle, level });
       this.#updatedAt = performance.now();
     }
     const shot = unlessInvalid(this.#port.attempt("shoot", this.#aim(aim, weapon)));
@@ -221,7 +222,7 @@ export class Client {
       return 0;
     }
     // The shot may have spent a round or launched something, which this frame shows already.
-    Object.assign(frame, sceneOf(this.#port.ask("redrawn", "scene")), { unfired: "" });
+    Object.assign(frame, this.#scenery.scene(this.#port.ask("redrawn", "scene")), { unfired: "" });
     return shot;
   }
 
@@ -251,14 +252,6 @@ export class Client {
     const index = typeof weapon === "string" ? this.weapons.indexOf(weapon) : weapon;
     return this.#port.flatten(this.#port.layout("aim"), { weapon: index, origin, dir }, "aim");
   }
-}
-
-/**
- * @param {FlatScene} scene
- * @returns {api.Scene}
- */
-function sceneOf({ self, entities }) {
-  return { entities, self: entities[self] ?? null };
 }
 
 /**

@@ -1,8 +1,10 @@
 /** @import { Options } from "./index.js" */
 
 import { Client } from "./client.js";
+import { keptLevel } from "./levels.js";
 import { load } from "./module.js";
 import { Port } from "./port.js";
+import { Scenery } from "./scenery.js";
 import { keepSeat, takeSeat } from "./seat.js";
 
 /** @param {Options} options */
@@ -12,11 +14,11 @@ export async function connect({ assets = "hindsight-client/", onProgress = () =>
 
   const port = new Port(module);
   const key = `hindsight ${JSON.stringify([server, options.room ?? "", options.name ?? ""])}`;
-  await port.dial({ ...options, ...takeSeat(key), server });
+  await port.dial({ ...options, level: await keptLevel(server), ...takeSeat(key), server });
 
   const life = new AbortController();
   keepSeat(key, () => port.ask("welcome", "welcome"), life.signal);
-  return new Client(port, life);
+  return new Client(port, new Scenery(port, server), life);
 }
 
 /** @returns {Options} */

@@ -158,19 +158,50 @@ export interface Quat {
   w: number;
 }
 
-/** With a radius it is a capsule from a to b, or a sphere if they are equal. Without, a box with those corners. */
+/**
+ * With a radius it is a capsule from a to b, or a sphere if they are equal. With a mesh it is that, with its origin at
+ * a. Otherwise it is a box with those corners.
+ */
 export interface Shape {
   part: string;
   a: Vec3;
   b: Vec3;
   radius: number;
+  /** Turns a box about its centre, or a mesh about its origin. */
+  turn: Quat;
+  /** The same object in every frame of a level. */
+  mesh: Mesh | null;
   /** It stops shots without being a target. */
   cover: boolean;
 }
 
 export interface Level {
   name: string;
+  /** The game's own Walls. */
   walls: Shape[];
+  /** The server's geometry, once that has arrived. */
+  mesh: Mesh | null;
+}
+
+export interface Mesh {
+  hash: string;
+  /** Nine numbers for each triangle, whose corners run anticlockwise as seen from the front. */
+  positions: Float32Array;
+  materials: Material[];
+  markers: Marker[];
+}
+
+/** A run of a mesh's triangles. */
+export interface Material {
+  name: string;
+  first: number;
+  count: number;
+}
+
+export interface Marker {
+  name: string;
+  pos: Vec3;
+  facing: Vec3;
 }
 
 export interface Ray {
@@ -245,6 +276,10 @@ export type Notice =
   | "input_overflow"
   | "link_too_slow"
   | "spawn_timed_out"
+  | "level_loaded"
+  | "level_differs"
+  | "walls_differ"
+  | "level_failed"
   | (string & {});
 
 export interface Welcome {
@@ -265,6 +300,8 @@ export interface ClientStats {
   loss: number;
   uplinkLoss: number;
   drift: number;
+  /** The share of the level that has arrived. */
+  loaded: number;
   renderDelay: number;
   inputMargin: number;
   frames: number;

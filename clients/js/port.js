@@ -90,10 +90,11 @@ export class Port {
    * @param {string} name
    * @param {string} layout
    * @param {Uint8Array | null} request
+   * @param {number} [last]
    * @returns {T}
    */
-  ask(name, layout, request = null) {
-    const result = this.attempt(name, request);
+  ask(name, layout, request = null, last = undefined) {
+    const result = this.attempt(name, request, last);
     if (result instanceof HindsightError) {
       throw result;
     }

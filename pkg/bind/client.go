@@ -13,6 +13,7 @@ import (
 
 	"github.com/hindsight/hindsight/pkg/internal/flat"
 	"github.com/hindsight/hindsight/pkg/lagcomp"
+	"github.com/hindsight/hindsight/pkg/level"
 	"github.com/hindsight/hindsight/pkg/netcode"
 	"github.com/hindsight/hindsight/pkg/transport"
 	"github.com/hindsight/hindsight/pkg/wire"
@@ -24,6 +25,7 @@ type connection[S, I any] interface {
 	Update(input I) (*netcode.Frame[S], error)
 	Welcome() wire.Welcome
 	Walls() []lagcomp.Shape
+	Mesh() *level.Mesh
 	Newest() iter.Seq[netcode.Drawn[S]]
 	SetSwitches(wire.Switches)
 	Stats() netcode.ClientStats
@@ -42,9 +44,10 @@ type client[S, I any] struct {
 	newBot NewBot[S, I]
 	think  func(*netcode.Frame[S]) Turn[I]
 
-	input I
-	drawn *netcode.Frame[S]
-	level string
+	input  I
+	drawn  *netcode.Frame[S]
+	level  levelID
+	levels *lastLevel
 
 	stage           stage[S]
 	sights          sights[S]
@@ -52,6 +55,12 @@ type client[S, I any] struct {
 	scene           scene
 	stats           netcode.ClientStats
 	frames, replies flat.Writer
+}
+
+// levelID tells one level from the next.
+type levelID struct {
+	name string
+	mesh *level.Mesh
 }
 
 // dial connects and joins, by the flat form of some options.
@@ -63,23 +72,24 @@ func (b *binding[S, I]) dial(ctx context.Context, request []byte) (*client[S, I]
 	if o.Bot != "" && b.Bots[o.Bot] == nil {
 		return nil, mistake{fmt.Errorf("there is no bot %q; the game has %q", o.Bot, b.description.Bots)}
 	}
+	levels := &lastLevel{encoded: o.Level}
 	link, err := transport.Dial(ctx, b.Game, transport.ClientConfig{
 		Server: o.Server, Transport: o.Transport, Fingerprint: o.Fingerprint, CAFile: o.CAFile,
 		Reconnect: true, ReconnectFor: o.ReconnectFor,
 		Play: netcode.ClientConfig{
 			Name: cmp.Or(o.Name, o.Bot), Room: o.Room, Token: o.Token, Resume: o.Resume, LastShot: o.LastShot,
-			AdaptiveDelay: o.AdaptiveDelay, InputDelay: o.InputDelay,
+			AdaptiveDelay: o.AdaptiveDelay, InputDelay: o.InputDelay, Levels: levels,
 		},
 	})
 	if err != nil {
 		return nil, err
 	}
-	return b.attach(link, o.Bot), nil
+	return b.attach(link, levels, o.Bot), nil
 }
 
-func (b *binding[S, I]) attach(link connection[S, I], bot string) *client[S, I] {
+func (b *binding[S, I]) attach(link connection[S, I], levels *lastLevel, bot string) *client[S, I] {
 	return &client[S, I]{
-		game: b, link: link, newBot: b.Bots[bot], drawn: new(netcode.Frame[S]),
+		game: b, link: link, levels: levels, newBot: b.Bots[bot], drawn: new(netcode.Frame[S]),
 		sights: sights[S]{hitboxes: b.Game.Hitboxes, weapons: b.weapons()},
 	}
 }
@@ -117,11 +127,11 @@ func (c *client[S, I]) playBot() {
 // record fills c.frame from the frame that was drawn.
 func (c *client[S, I]) record() {
 	f, drawn, welcome := &c.frame, c.drawn, c.link.Welcome()
-	if f.LevelNumber == 0 || welcome.Level != c.level {
-		c.level = welcome.Level
+	if now := (levelID{welcome.Level, c.link.Mesh()}); f.LevelNumber == 0 || now != c.level {
+		c.level, c.stage.meshes = now, meshes{}
 		f.LevelNumber++
 	}
-	f.Time, f.Player, f.Reconnecting = drawn.Time, welcome.Player, c.link.Reconnecting()
+	f.Time, f.Player, f.Reconnecting, f.Loading = drawn.Time, welcome.Player, c.link.Reconnecting(), drawn.Loading
 	f.Muzzle, f.Input, f.Corrections, f.Notices = drawn.Muzzle, unsafe.Pointer(&c.input), drawn.Corrections, drawn.Notices
 
 	c.stage.reset()
@@ -220,5 +230,19 @@ func (c *client[S, I]) welcome() []byte {
 
 func (c *client[S, I]) levelData() []byte {
 	c.stage.reset()
-	return flat.Write(&c.replies, c.game.level, &levelData{Name: c.link.Welcome().Level, Walls: c.stage.outline(c.link.Walls())})
+	data := &levelData{Name: c.level.name, Mesh: c.stage.meshes.number(c.level.mesh)}
+	data.Walls = slices.DeleteFunc(c.stage.outline(c.link.Walls()), func(s shape) bool { return data.Mesh != 0 && s.Mesh == data.Mesh })
+	if c.level.mesh != nil && c.level.mesh == c.levels.downloaded {
+		data.Downloaded = c.level.mesh.Encode()
+	}
+	return flat.Write(&c.replies, c.game.level, data)
+}
+
+// mesh returns the triangles of a mesh that the level or a shape has given by number.
+func (c *client[S, I]) mesh(number int) ([]byte, error) {
+	triangles, err := c.stage.meshes.triangles(number)
+	if err != nil {
+		return nil, err
+	}
+	return flat.Write(&c.replies, c.game.mesh, triangles), nil
 }

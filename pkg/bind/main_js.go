@@ -83,6 +83,8 @@ func (p *port[S, I]) call(_ js.Value, args []js.Value) any {
 		reply = c.welcome()
 	case "level":
 		reply = c.levelData()
+	case "mesh":
+		reply, err = c.mesh(args[2].Int())
 	case "close":
 		// It waits for the network, which a call from a script must not.
 		go func(done js.Value) {

@@ -46,8 +46,8 @@ type binding[S, I any] struct {
 
 // layouts has the type of every buffer that crosses.
 type layouts struct {
-	options, switches, input, message, aim              *flat.Type // to Go
-	frame, scene, trace, level, welcome, stats, failure *flat.Type // from Go
+	options, switches, input, message, aim                    *flat.Type // to Go
+	frame, scene, trace, level, mesh, welcome, stats, failure *flat.Type // from Go
 }
 
 func (p Program[S, I]) bind() (*binding[S, I], error) {
@@ -79,6 +79,7 @@ func (p Program[S, I]) bind() (*binding[S, I], error) {
 	b.frame, b.scene = list("frame", flat.Of[frame](games)), list("scene", flat.Of[scene](games))
 	b.aim, b.trace = list("aim", flat.Of[aim](nil)), list("trace", flat.Of[trace](nil))
 	b.level, b.welcome = list("level", flat.Of[levelData](nil)), list("welcome", flat.Of[welcome](nil))
+	b.mesh = list("mesh", flat.Of[mesh](nil))
 	b.stats, b.failure = list("stats", flat.Of[netcode.ClientStats](nil)), list("failure", flat.Of[failure](nil))
 
 	d.Version, d.Bots = flat.Version, slices.Sorted(maps.Keys(p.Bots))

@@ -8,6 +8,7 @@ import (
 	"github.com/hindsight/hindsight/pkg/geom"
 	"github.com/hindsight/hindsight/pkg/internal/flat"
 	"github.com/hindsight/hindsight/pkg/lagcomp"
+	"github.com/hindsight/hindsight/pkg/level"
 	"github.com/hindsight/hindsight/pkg/netcode"
 	"github.com/hindsight/hindsight/pkg/transport"
 	"github.com/hindsight/hindsight/pkg/wire"
@@ -22,6 +23,7 @@ type options struct {
 	Bot                 string
 	Resume              []byte
 	LastShot            uint32
+	Level               []byte
 	AdaptiveDelay       bool
 	InputDelay          time.Duration
 	ReconnectFor        time.Duration
@@ -78,11 +80,9 @@ type shape struct {
 	Part   string
 	A, B   geom.Vec3
 	Radius float64
+	Turn   geom.Quat
+	Mesh   int32
 	Cover  bool
-}
-
-func shapeOf(s *lagcomp.Shape) shape {
-	return shape{Part: s.Part, A: s.A, B: s.B, Radius: s.Radius, Cover: s.Cover}
 }
 
 type fired struct {
@@ -128,8 +128,22 @@ type contact struct {
 }
 
 type levelData struct {
-	Name  string
-	Walls []shape
+	Name       string
+	Walls      []shape
+	Mesh       int32
+	Downloaded []byte // the mesh as a later connection's options take it, unless it came from there
+}
+
+type mesh struct {
+	Hash      string
+	Positions []float32
+	Materials []material
+	Markers   []level.Marker
+}
+
+type material struct {
+	Name         string
+	First, Count int32
 }
 
 type welcome struct {

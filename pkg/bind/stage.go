@@ -3,13 +3,16 @@ package bind
 import (
 	"unsafe"
 
+	"github.com/hindsight/hindsight/pkg/geom"
 	"github.com/hindsight/hindsight/pkg/lagcomp"
+	"github.com/hindsight/hindsight/pkg/level"
 	"github.com/hindsight/hindsight/pkg/netcode"
 )
 
 // stage turns what a client draws into records. They point into what they were made from, and last until reset.
 type stage[S any] struct {
 	hitboxes func(*S, []lagcomp.Shape) []lagcomp.Shape // nil while they are not wanted
+	meshes   meshes
 
 	entities []entity
 	shapes   []shape
@@ -52,7 +55,15 @@ func (s *stage[S]) list(drawn []netcode.Drawn[S]) []entity {
 func (s *stage[S]) outline(shapes []lagcomp.Shape) []shape {
 	from := len(s.shapes)
 	for i := range shapes {
-		s.shapes = append(s.shapes, shapeOf(&shapes[i]))
+		in := &shapes[i]
+		out := shape{Part: in.Part, A: in.A, B: in.B, Radius: in.Radius, Turn: in.Turn, Cover: in.Cover}
+		if out.Turn == (geom.Quat{}) {
+			out.Turn.W = 1
+		}
+		if in.Solid != nil {
+			out.Mesh = s.meshes.number(level.Of(*in))
+		}
+		s.shapes = append(s.shapes, out)
 	}
 	return s.shapes[from:]
 }
