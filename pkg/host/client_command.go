@@ -5,12 +5,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/alecthomas/kong"
 	"go.uber.org/zap"
 
+	"github.com/hindsight/hindsight/pkg/level"
 	"github.com/hindsight/hindsight/pkg/netcode"
 	"github.com/hindsight/hindsight/pkg/transport"
 )
@@ -44,8 +47,9 @@ type clientCommand[S, I any] struct {
 	AdaptiveDelay bool          `help:"Set the render delay from how snapshots arrive."`
 	InputDelay    time.Duration `placeholder:"D" help:"Hold inputs back this long, so that less is predicted."`
 
-	Log      string        `placeholder:"FILE" help:"Append the JSON lines here; - is standard output, where bots write by default."`
-	Duration time.Duration `placeholder:"D" help:"Stop firing after this long, wait for the open verdicts, and leave."`
+	LevelCache *string       `placeholder:"DIR" help:"Keep downloaded levels here (in the user's cache folder); empty keeps none."`
+	Log        string        `placeholder:"FILE" help:"Append the JSON lines here; - is standard output, where bots write by default."`
+	Duration   time.Duration `placeholder:"D" help:"Stop firing after this long, wait for the open verdicts, and leave."`
 
 	program Program[S, I]
 	bots    botFlags
@@ -70,6 +74,7 @@ func (c *clientCommand[S, I]) Run(ctx context.Context) error {
 		Server: c.Server, Fingerprint: c.Fingerprint, CAFile: c.CA, Insecure: c.Insecure, Reconnect: c.bots.Reconnect,
 		Play: netcode.ClientConfig{Name: c.Name, Room: c.Room, Token: c.Token, AdaptiveDelay: c.AdaptiveDelay, InputDelay: c.InputDelay},
 	}}
+	session.Config.Play.Levels = c.levels()
 	if err := apply(ctx, c.Own, &session.Config); err != nil {
 		return err
 	}
@@ -90,6 +95,18 @@ func (c *clientCommand[S, I]) Run(ctx context.Context) error {
 	}
 	bot := p.Bots[slices.Index(p.botNames(), c.bots.Bot)]
 	return Squad[S, I]{Game: p.Game, Bot: bot, Count: c.bots.Count, FrameRate: c.bots.FPS, Session: session}.Run(ctx)
+}
+
+// levels is nil where there is nowhere to keep them, since they can always be downloaded.
+func (c *clientCommand[S, I]) levels() netcode.LevelStore {
+	if c.LevelCache != nil && *c.LevelCache != "" {
+		return level.Cache(*c.LevelCache)
+	}
+	folder, err := os.UserCacheDir()
+	if err != nil || c.LevelCache != nil {
+		return nil
+	}
+	return level.Cache(filepath.Join(folder, c.program.Name, "levels"))
 }
 
 func (c *clientCommand[S, I]) check() error {

@@ -36,7 +36,7 @@ type Server[S, I any] struct {
 	Metrics []prometheus.Collector
 
 	// Web is a TCP address for browsers, which get the Site's files, if any, and their sessions; see
-	// docs/browsers.md. With Config.CertFile it serves HTTPS.
+	// docs/web-server.md. With Config.CertFile it serves HTTPS.
 	Web  string
 	Site fs.FS
 

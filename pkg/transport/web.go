@@ -15,7 +15,7 @@ import (
 	"github.com/hindsight/hindsight/pkg/transport/internal/websession"
 )
 
-// WebConfig lets browsers into a server's rooms; see docs/browsers.md. The zero value works.
+// WebConfig lets browsers into a server's rooms; see docs/web-server.md. The zero value works.
 type WebConfig struct {
 	// Origins are the other sites whose pages may bring players, such as "https://example.com", or "*" for
 	// any. Pages from the host that serves [Server.WebHandler] always may.

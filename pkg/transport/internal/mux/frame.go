@@ -9,7 +9,7 @@ import (
 )
 
 // A frame is a kind, a [timing] header and a body. One of an unknown kind is skipped.
-// docs/browsers.md has the bodies.
+// docs/web-server.md has the bodies.
 type kind byte
 
 const (
