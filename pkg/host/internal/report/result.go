@@ -16,8 +16,7 @@ import (
 type result struct {
 	tally
 	Launches        int            `json:"launches"`
-	LaunchesLanded  int            `json:"launches_with_impact"`
-	LaunchesHit     int            `json:"launches_that_hit"`
+	LaunchesHit     *int           `json:"launches_that_hit"` // nil with no impacts to tell
 	Unanswered      int            `json:"unanswered"`
 	ServerShots     int            `json:"server_shots"`
 	GrantedByRewind int            `json:"hits_granted_by_rewind"`
@@ -102,8 +101,11 @@ func (s *Summary) result() result {
 		tally: s.total(), Launches: s.launches, Unanswered: s.ledger.unanswered, ServerShots: s.server.Shots,
 		GrantedByRewind: s.grantedByRewind, BehindCover: s.behindCover, Methods: s.methods,
 		Dropped: s.dropped, Damaged: s.skipped, Notes: s.Notes(),
-		LaunchesLanded: s.armoury.landed, LaunchesHit: s.armoury.struck, Weapons: []weaponRow{},
-		Kinds: []kindRow{}, RoundTrips: s.roundTrips.rows(), Series: []seriesRow{}, Shooters: []shooterRow{}, Reasons: []reasonRow{},
+		Weapons: []weaponRow{},
+		Kinds:   []kindRow{}, RoundTrips: s.roundTrips.rows(), Series: []seriesRow{}, Shooters: []shooterRow{}, Reasons: []reasonRow{},
+	}
+	if s.armoury.landed > 0 {
+		r.LaunchesHit = new(s.armoury.struck)
 	}
 	if h := &s.rewinds; h.total > 0 {
 		r.Rewind = &percentiles{h.percentile(0), h.percentile(50), h.percentile(90), h.percentile(99), h.percentile(100)}

@@ -20,8 +20,8 @@ const (
 const (
 	// roundingSlack covers the centimetres to which shapes and distances are logged.
 	roundingSlack = 0.03
-	// targetReach is how far before a target's position its shapes are looked for.
-	targetReach = 10
+	// targetReach is how far past a target's position a ray may end and still be short of its shapes.
+	targetReach = 3
 )
 
 // shortfall rests on `miss_m` being measured along the weapon's whole range, whatever stopped the ray. So a ray

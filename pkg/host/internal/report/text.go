@@ -30,8 +30,8 @@ func (r *result) headline() string {
 	var launches string
 	if r.Launches > 0 {
 		launches = counted(r.Launches, "projectile") + " launched"
-		if r.LaunchesLanded > 0 {
-			launches += ", of which " + grouped(r.LaunchesHit) + " hit"
+		if r.LaunchesHit != nil {
+			launches += ", of which " + grouped(*r.LaunchesHit) + " hit"
 		}
 		launches += "; these are not among the shots"
 		if len(r.Weapons) > 0 {

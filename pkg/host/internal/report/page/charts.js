@@ -61,7 +61,7 @@ function showTotals(s) {
         "Launched",
         "",
         s.launches,
-        s.launches_with_impact > 0 ? `${grouped(s.launches_that_hit)} of them hit` : "counted apart",
+        s.launches_that_hit !== null ? `${grouped(s.launches_that_hit)} of them hit` : "counted apart",
       ),
     );
   }

@@ -10,7 +10,7 @@
  *   hindsight_hits: number, timestamp_hits: number, no_rewind_hits: number}} Methods
  * @typedef {Methods & {from_ms: number, below_ms?: number}} Band
  * @typedef {Tally & {weapon: string, launches: number, no_impact: number, damage: number}} Weapon
- * @typedef {Tally & {launches: number, launches_with_impact: number, launches_that_hit: number, unanswered: number,
+ * @typedef {Tally & {launches: number, launches_that_hit: number | null, unanswered: number,
  *   hits_granted_by_rewind: number, hits_behind_cover: number,
  *   rewind_ms: Record<"min" | "p50" | "p90" | "p99" | "max", number> | null,
  *   methods: Methods, kinds: (Methods & {kind: string})[], weapons: Weapon[],

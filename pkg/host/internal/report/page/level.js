@@ -63,7 +63,7 @@ function section(t, height) {
 }
 
 /**
- * Paints the level from the muzzle with a depth buffer, since no order of whole triangles hides them rightly.
+ * Paints the level from the muzzle with a depth buffer, since no order of whole faces hides them rightly.
  * @param {Scene} scene @param {Camera} camera @returns {string} the address of a picture
  */
 function paintLevel(scene, camera) {
@@ -71,11 +71,13 @@ function paintLevel(scene, camera) {
   const [width, height] = [picture.width * detail, picture.height * detail];
   const image = new ImageData(width, height);
   const nearness = new Float32Array(width * height);
+  /** @type {Set<Vec[]>} */
   const cover = new Set(scene.coverTriangles);
   const [centreX, centreY] = camera.at(add(scene.origin, scene.dir));
   const light = unit([0.35, 0.55, 0.9]) ?? [0, 0, 1];
-  for (const t of scene.triangles) {
-    const facing = normal(t) ?? light;
+  const boxFaces = scene.walls.filter((s) => s.box).flatMap((s) => facesToward(s, scene.origin));
+  for (const t of [...scene.triangles, ...boxFaces]) {
+    const facing = normal([t[0], t[1], t[2]]) ?? light;
     const corners = camera
       .cut(t)
       .map(camera.at)

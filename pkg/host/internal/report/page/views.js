@@ -252,10 +252,8 @@ function fromTheEye(scene) {
     .map((ray) => ({ ray, spot: at(add(origin, ray.dir)) }));
   const parts = [
     // The level hides itself but never the target, which is what the reader came to see.
-    ...(scene.triangles.length > 0
-      ? [drawn("image", { ...size, href: paintLevel(scene, { right, up, scale, at, cut }) })]
-      : []),
-    ...[...scene.walls].sort((a, b) => gap(b, origin) - gap(a, origin)).flatMap((s) => solid("wall", s)),
+    drawn("image", { ...size, href: paintLevel(scene, { right, up, scale, at, cut }) }),
+    ...scene.walls.filter((s) => !s.box).flatMap((s) => solid("wall", s)),
     line("grid", [0, y], [picture.width, y]),
     line("grid", [x, 0], [x, picture.height]),
     ...scene.present.flatMap((s) => solid("present", s)),
