@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 	"unicode/utf8"
 
 	"github.com/hindsight/hindsight/internal/testkit/toygame"
@@ -85,13 +84,7 @@ func (s outpostScript) add(t testing.TB) *outpostPlayer {
 // recordOutpost returns what the script's player sends after its hello, and what it is sent.
 func recordOutpost(t testing.TB) (up, down [][]byte) {
 	s := newOutpostScript(t)
-	keep := func(packets *[][]byte) func(time.Duration, []byte) []byte {
-		return func(_ time.Duration, packet []byte) []byte {
-			*packets = append(*packets, bytes.Clone(packet))
-			return packet
-		}
-	}
-	s.player.Up.Tamper, s.player.Down.Tamper = keep(&up), keep(&down)
+	s.player.Up.Tamper, s.player.Down.Tamper = toygame.Keep(&up), toygame.Keep(&down)
 	s.Run(toygame.ScriptLength)
 	for _, kind := range []wire.Kind{wire.KindWelcome, wire.KindVerdict, wire.KindMessage, wire.KindHits} {
 		if !slices.ContainsFunc(down, func(packet []byte) bool { return wire.KindOf(packet) == kind }) || s.Server.Stats().Impacts == 0 {

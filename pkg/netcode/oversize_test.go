@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hindsight/hindsight/pkg/level"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
 
@@ -64,6 +65,9 @@ func TestAPacketPastALimitIsRefusedWithoutAllocatingForIt(t *testing.T) {
 		{both[:1], inputHeader + "\x00\xc4\x00\xc5\x03\xef" + oneShot + string(make([]byte, 1000)), "shots: out of range"},
 		{both[1:], "\x95\x07\x01\x00\xa0" + arrayOf(wire.MaxHits+1, "\x93\x01\xa0\x00"), "hits: out of range"},
 		{both[1:], "\x95\x07\x01\x00\xa0\x91\x93\x01\xda\x3e\x80" + strings.Repeat("x", 16000) + "\x00", "part: longer than"},
+		{both[1:], string(new(wire.Encoder).Level(&wire.Level{Size: level.MaxBytes + 1})), "size: a level has"},
+		{both[1:], string(new(wire.Encoder).LevelPart(&wire.LevelPart{Data: make([]byte, wire.MaxLevelPart)})), "no such part"},
+		{both[:1], string(new(wire.Encoder).LevelAsk(&wire.LevelAsk{Have: 1<<31 - 1})), "no such part"},
 		{[]func([]byte) error{toHello}, "\x9a\x01\x02\x00\xa0\xa0\xa0\xc4\x00\x00" + arrayOf(8000, "\xa1x") + "\x00", "capabilities: out of range"},
 	} {
 		packet := []byte(c.packet)

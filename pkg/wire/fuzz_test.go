@@ -42,7 +42,7 @@ func FuzzMessage(f *testing.F) {
 	f.Add(new(wire.Encoder).Hello(&wire.Hello{
 		Schema: 1 << 60, Name: "ada", Room: "red", Token: "a.b.c", Resume: []byte{1, 2}, InputDelay: time.Second,
 	}))
-	for _, message := range secondMessages() {
+	for _, message := range slices.Concat(secondMessages(), levelMessages()) {
 		f.Add(encodeAny(message))
 		f.Add(grown(encodeAny(message), []byte("\x81\xa1a\x92\xd4\x01\x02\xc4\x01b")))
 	}
@@ -60,6 +60,9 @@ func FuzzMessage(f *testing.F) {
 		fuzzRoundTrip(t, packet, d.Welcome, e.Welcome)
 		fuzzRoundTrip(t, packet, d.Verdict, e.Verdict)
 		fuzzRoundTrip(t, packet, d.Hits, e.Hits)
+		fuzzRoundTrip(t, packet, d.Level, e.Level)
+		fuzzRoundTrip(t, packet, d.LevelAsk, e.LevelAsk)
+		fuzzRoundTrip(t, packet, d.LevelPart, e.LevelPart)
 		fuzzRoundTrip(t, packet, func(packet []byte, m *wire.Message) error {
 			err := d.Message(packet, m)
 			if err == nil && lines.Check(m) == nil {

@@ -23,6 +23,8 @@ import (
 const (
 	secondFile = "testdata/vectors2.jsonl"
 	secondSeed = 0xfeedfacecafebeef
+
+	positionLines = "pos.x 4 0 -10000 10000 3f847ae147ae147b\npos.y 4 0 -10000 10000 3f847ae147ae147b\npos.z 4 0 -10000 10000 3f847ae147ae147b\n"
 )
 
 // unit, slot, note and arrival are the game of protocol 2 in docs/protocol.md.
@@ -101,7 +103,7 @@ func secondLayout() *delta.Layout {
 // secondHashes returns the texts that the game's hashes are of, written out as the specification has them.
 // The last is the Hello's.
 func secondHashes() []string {
-	const one, centimetre = "3ff0000000000000", "3f847ae147ae147b"
+	const one = "3ff0000000000000"
 	wide := func(name, mark, kinds string) string {
 		line := name + " 0 0 0 4194303 " + one + "\n"
 		return line + mark + "\n" + kinds + line + kinds + line + kinds
@@ -111,11 +113,7 @@ func secondHashes() []string {
 	}
 	item := "count 0 0 0 99 " + one + "\n" + sum("label", 0, "0 3") + "end\n"
 
-	var state string
-	for _, axis := range "xyz" {
-		state += fmt.Sprintf("pos.%c 4 0 -10000 10000 %s\n", axis, centimetre)
-	}
-	state += "kind 0 0 0 1 " + one + "\nselects\n" +
+	state := positionLines + "kind 0 0 0 1 " + one + "\nselects\n" +
 		sum("name", 4, "0 16") + "kinds 1\n" +
 		"health 0 3 0 100 " + one + "\nkinds 1\n" +
 		"phase 6 0 -32 31 3f90000000000000\nloop\nkinds 1\n" +
@@ -247,7 +245,6 @@ func rosterOf(scene *pose.Scene[unit], l *delta.Layout) map[wire.ID]unit {
 }
 
 func secondVectors(t *testing.T) string {
-	type object = map[string]any
 	var lines strings.Builder
 	add := func(o object) { fmt.Fprintf(&lines, "%s\n", must(json.Marshal(o))) }
 	for _, text := range secondHashes() {
@@ -290,6 +287,18 @@ func secondVectors(t *testing.T) string {
 		}
 		add(object{"Seed": uint64(secondSeed), "Weapon": count / 2, "Count": count, "Aim": aim, "Spread": shotgun.Spread, "Pellets": pellets})
 	}
+
+	addFerry := func(o object) {
+		o["Game"] = "ferry"
+		add(o)
+	}
+	for _, text := range ferryHashes() {
+		addFerry(object{"Text": text, "Hash": fnv1a(text)})
+	}
+	for _, message := range levelMessages() {
+		addFerry(object{"Hex": hex.EncodeToString(encodeAny(message)), "Message": message})
+	}
+	addRideVectors(t, addFerry)
 	return lines.String()
 }
 

@@ -115,9 +115,10 @@ func goldenViews() []wire.View {
 	}
 }
 
+type object = map[string]any
+
 // goldenVectors decodes and draws all of the above, one JSON object a line.
 func goldenVectors(t *testing.T) string {
-	type object = map[string]any
 	var lines strings.Builder
 	add := func(o object) { fmt.Fprintf(&lines, "%s\n", must(json.Marshal(o))) }
 	for _, message := range goldenMessages() {

@@ -40,6 +40,12 @@ func encodeAny(message any) []byte {
 		return e.Hits(&m)
 	case wire.Message:
 		return e.Message(&m)
+	case wire.Level:
+		return e.Level(&m)
+	case wire.LevelAsk:
+		return e.LevelAsk(&m)
+	case wire.LevelPart:
+		return e.LevelPart(&m)
 	case chat:
 		var packed wire.Message
 		if err := chats.Fill(&packed, &m); err == nil {
@@ -79,6 +85,12 @@ func decodeAs(d *wire.Decoder, kind wire.Kind, packet []byte) (any, error) {
 		return decoded(d.Verdict, packet)
 	case wire.KindHits:
 		return decoded(d.Hits, packet)
+	case wire.KindLevel:
+		return decoded(d.Level, packet)
+	case wire.KindLevelAsk:
+		return decoded(d.LevelAsk, packet)
+	case wire.KindLevelPart:
+		return decoded(d.LevelPart, packet)
 	}
 	var c chat
 	packed, err := decoded(d.Message, packet)

@@ -55,16 +55,18 @@ func (s Script) Add(t testing.TB) *netsim.Player[State, Input] {
 // Record returns what the script's player sends after its hello, and what it is sent.
 func Record(t testing.TB) (up, down [][]byte) {
 	s := NewScript(t)
-	keep := func(packets *[][]byte) func(time.Duration, []byte) []byte {
-		return func(_ time.Duration, packet []byte) []byte {
-			*packets = append(*packets, bytes.Clone(packet))
-			return packet
-		}
-	}
-	s.Player.Up.Tamper, s.Player.Down.Tamper = keep(&up), keep(&down)
+	s.Player.Up.Tamper, s.Player.Down.Tamper = Keep(&up), Keep(&down)
 	s.Run(ScriptLength)
 	if stats := s.Server.Stats(); stats.Hits == 0 || stats.Launches == 0 {
 		t.Fatalf("the script no longer hits and launches: %+v", stats)
 	}
 	return up, down
+}
+
+// Keep returns a Tamper that adds a copy of each packet to a list.
+func Keep(packets *[][]byte) func(time.Duration, []byte) []byte {
+	return func(_ time.Duration, packet []byte) []byte {
+		*packets = append(*packets, bytes.Clone(packet))
+		return packet
+	}
 }

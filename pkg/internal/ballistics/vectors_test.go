@@ -7,6 +7,7 @@ import (
 	"github.com/hindsight/hindsight/pkg/geom"
 	"github.com/hindsight/hindsight/pkg/internal/ballistics"
 	"github.com/hindsight/hindsight/pkg/lagcomp"
+	"github.com/hindsight/hindsight/pkg/level"
 	"github.com/hindsight/hindsight/pkg/netcode/determinism"
 )
 
@@ -36,10 +37,11 @@ func (c crowd) Shapes(i int, shapes []lagcomp.Shape) []lagcomp.Shape {
 
 func strewn(r *determinism.Rand, each int) (shapes []lagcomp.Shape) {
 	for range each {
-		a, b, c := vectors.Point(r, 4), vectors.Point(r, 4), vectors.Point(r, 4)
+		a, b, c, d := vectors.Point(r, 4), vectors.Point(r, 4), vectors.Point(r, 4), vectors.Point(r, 4)
 		shapes = append(shapes,
 			lagcomp.Sphere("", a, 0.3), lagcomp.Capsule("", b, b.Add(vectors.Point(r, 1)), 0.2),
-			lagcomp.Box("", c, c.Add(geom.Vec3{X: 0.1, Y: 1, Z: 0.7})))
+			lagcomp.Box("", c, c.Add(geom.Vec3{X: 0.1, Y: 1, Z: 0.7})),
+			lagcomp.TurnedBox("", d, geom.Vec3{X: 0.1, Y: 1, Z: 0.7}, geom.Turn(a, b.X)))
 	}
 	return shapes
 }
@@ -48,6 +50,14 @@ func TestSweepVectors(t *testing.T) {
 	var s vectors.Sheet
 	r := determinism.Seed(12)
 	targets, cover := crowd(strewn(&r, 10)), strewn(&r, 3)
+	var shards []level.Triangle
+	for range 20 {
+		a := vectors.Point(&r, 4)
+		shards = append(shards, level.Triangle{A: a, B: a.Add(vectors.Point(&r, 2)), C: a.Add(vectors.Point(&r, 2))})
+	}
+	mesh, err := level.New(shards, nil)
+	vectors.Must(t, err)
+	cover = append(cover, mesh.Shape(vectors.Point(&r, 1), geom.Turn(vectors.Point(&r, 1), 1)))
 	for _, bullet := range []ballistics.Bullet{{Radius: 0.3}, {Penetration: 0.8}, {Radius: 0.1, Penetration: 2}} {
 		var field ballistics.Range
 		field.Set(targets, cover, -1, 2)
