@@ -66,7 +66,7 @@ func (s solid) Pierce(r lagcomp.Ray, layers []lagcomp.Layer) []lagcomp.Layer {
 func (s solid) Distance(p geom.Vec3) float64 {
 	low, high := s.mesh.Bounds()
 	furthest := p.Dist(low) + low.Dist(high)
-	for radius := 0.25; radius < 4*furthest+1; radius *= 2 {
+	for radius := 0.25; radius < float64(4*furthest)+1; radius *= 2 {
 		if hit, ok := s.mesh.Overlap(Capsule{p, p, radius}); ok {
 			return max(radius-hit.Distance, 0)
 		}

@@ -116,7 +116,7 @@ func (v *veil[S, I]) findPeeks(eye *eye) {
 	// Alternate turns are far apart, and a nearer ring looks through what the further one has passed.
 	reach := v.config.PeekSpeed * seconds * [turns]float64{1, 1, 0.5, 0.5}[turn]
 	for side := range 4 {
-		add(geom.Direction((float64(side)+float64(turn%2)/2)*math.Pi/2, 0).Scale(reach))
+		add(geom.Direction(float64(2*side+turn%2)*math.Pi/4, 0).Scale(reach))
 	}
 	add(geom.Vec3{Z: v.config.PeekSpeed * seconds / 2 * float64(1-turn%2*2)})
 }
