@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	// maxBuffered is about 20,000 shots. Past it records are dropped and counted.
+	// maxBuffered is about 18,000 shots. Past it records are dropped and counted.
 	maxBuffered = 16 << 20
 	flushEvery  = 50 * time.Millisecond
 	closeWait   = 3 * time.Second
