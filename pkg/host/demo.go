@@ -191,7 +191,11 @@ func (d *demo[S, I]) run(ctx context.Context) (err error) {
 	if browsers != nil {
 		fmt.Printf("\nPlay at %s\n\nThe link impairs WebTransport; a browser that falls back to WebSocket goes round it.\n", browsers.link)
 		fmt.Print("Ctrl+C ends the match and shows the results.\n")
-		return together(ctx, append(bots, d.awaitEnd))
+		if err := together(ctx, bots); err != nil || len(bots) > 0 {
+			return err
+		}
+		d.awaitEnd(ctx)
+		return nil
 	}
 	if d.withPerson {
 		// No progress is shown, since the game may be drawing on the terminal.
@@ -203,8 +207,8 @@ func (d *demo[S, I]) run(ctx context.Context) (err error) {
 	return together(ctx, bots)
 }
 
-// awaitEnd stands for a person in a browser, who comes and goes as they like.
-func (d *demo[S, I]) awaitEnd(ctx context.Context) error {
+// awaitEnd is for a demo that has no bots to end it. A person in a browser comes and goes as they like.
+func (d *demo[S, I]) awaitEnd(ctx context.Context) {
 	var timeUp <-chan time.Time
 	if d.session.Duration > 0 {
 		timeUp = time.After(d.session.Duration)
@@ -213,7 +217,6 @@ func (d *demo[S, I]) awaitEnd(ctx context.Context) error {
 	case <-timeUp:
 	case <-ctx.Done():
 	}
-	return nil
 }
 
 // playAgainst keeps the person on the main goroutine, which graphics libraries ask for.

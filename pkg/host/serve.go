@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net"
@@ -21,12 +22,13 @@ func (p Program[S, I]) Serve() Command {
 }
 
 type serveCommand[S, I any] struct {
-	Access    accessFlags                   `embed:""`
-	Own       Flags[transport.ServerConfig] `embed:"" group:"Game"`
-	Match     matchFlags                    `embed:"" group:"Game"`
-	Web       webFlags                      `embed:"" group:"Browsers"`
-	Operation operationFlags                `embed:"" group:"Operation"`
-	Limits    limitFlags                    `embed:"" group:"Limits"`
+	Access       accessFlags                   `embed:""`
+	Own          Flags[transport.ServerConfig] `embed:"" group:"Game"`
+	Match        matchFlags                    `embed:"" group:"Game"`
+	Web          webFlags                      `embed:"" group:"Browsers"`
+	WebAdvertise string                        `group:"Browsers" placeholder:"HOST[:PORT]" help:"Where browsers reach the UDP port, if not at --advertise: at a relay, say."`
+	Operation    operationFlags                `embed:"" group:"Operation"`
+	Limits       limitFlags                    `embed:"" group:"Limits"`
 
 	program Program[S, I]
 }
@@ -74,7 +76,7 @@ func (c *serveCommand[S, I]) configure(config *transport.ServerConfig) error {
 			return err
 		}
 	}
-	if err := c.Web.apply(config, c.Access.Advertise); err != nil {
+	if err := c.Web.apply(config, cmp.Or(c.WebAdvertise, c.Access.Advertise)); err != nil {
 		return err
 	}
 	if config.StateDir == "" {

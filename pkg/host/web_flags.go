@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -34,9 +35,7 @@ func (f *webFlags) apply(config *transport.ServerConfig, advertise string) error
 		own = *config.Web
 	}
 	own.Origins, own.Proxies = slices.Concat(own.Origins, f.WebOrigin), slices.Clone(own.Proxies)
-	if advertise != "" {
-		own.Advertise = advertise
-	}
+	own.Advertise = cmp.Or(advertise, own.Advertise)
 	for _, text := range f.WebProxy {
 		proxies, err := netip.ParsePrefix(text)
 		if one, notOne := netip.ParseAddr(text); notOne == nil {

@@ -67,10 +67,13 @@ func disconnect(err error) *DisconnectError {
 		return fromPeer(closeCodes[closed.Code], closed.Reason)
 	}
 	cause := Failed
-	if errors.Is(err, session.ErrIdle) {
+	switch {
+	case errors.Is(err, session.ErrIdle):
 		cause = Timeout
-	} else if errors.Is(err, session.ErrReset) {
+	case errors.Is(err, session.ErrReset):
 		cause = Reset
+	case errors.Is(err, session.ErrViolation):
+		cause = Violation
 	}
 	return &DisconnectError{Cause: cause, Detail: printable(err.Error())}
 }

@@ -2,7 +2,7 @@ package mux
 
 import (
 	"encoding/binary"
-	"errors"
+	"fmt"
 	"math"
 
 	"github.com/hindsight/hindsight/pkg/transport/internal/session"
@@ -30,7 +30,7 @@ const (
 	mostData = MaxFrame - headerSize - 1 - binary.MaxVarintLen64
 )
 
-var errMalformed = errors.New("a frame is malformed")
+var errMalformed = fmt.Errorf("%w: a frame is malformed", session.ErrViolation)
 
 // numbers reads varints from the front of a body, and returns what is left.
 func numbers(body []byte, into ...*int64) (rest []byte, err error) {

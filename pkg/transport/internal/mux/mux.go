@@ -272,8 +272,6 @@ func (s *Session) take(frame []byte, at time.Time) error {
 	k, body := kind(frame[0]), frame[headerSize:]
 	if k == kindClose {
 		return decodeClose(body)
-	} else if s.ctx.Err() != nil {
-		return nil
 	}
 	s.quiet = 0
 	s.path.Received.Packets++

@@ -2,7 +2,7 @@ package mux
 
 import (
 	"context"
-	"errors"
+	"fmt"
 	"io"
 	"net"
 	"os"
@@ -19,7 +19,7 @@ const (
 	controlID   = 0 // one-way streams count from 1, in each direction
 )
 
-var errOverrun = errors.New("the peer sent more than it was allowed to")
+var errOverrun = fmt.Errorf("%w: it sent more than it had credit for", session.ErrViolation)
 
 type windows struct{ in, out int64 }
 

@@ -112,8 +112,11 @@ func (c *connection) Close(code int, reason string) {
 	c.release()
 }
 
-func (c *connection) Err() error {
-	err := context.Cause(c.conn.Context())
+func (c *connection) Err() error { return Err(c.conn) }
+
+// Err is why a connection has ended, as for a [session.Session].
+func Err(conn *quic.Conn) error {
+	err := context.Cause(conn.Context())
 	if closed, ok := errors.AsType[*quic.ApplicationError](err); ok {
 		const mostCode = 1 << 30 // fits any int, and is no known cause
 		return &session.ClosedError{Code: int(min(closed.ErrorCode, mostCode)), Reason: closed.ErrorMessage, Remote: closed.Remote}

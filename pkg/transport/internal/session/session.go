@@ -48,7 +48,8 @@ type Session interface {
 	Close(code int, reason string)
 	// Context ends with the session.
 	Context() context.Context
-	// Err is nil while the session lasts. Then it is a [*ClosedError], [ErrIdle], [ErrReset] or a fault.
+	// Err is nil while the session lasts. Then it is a [*ClosedError], [ErrIdle], [ErrReset],
+	// [ErrViolation] or a fault.
 	Err() error
 }
 
@@ -94,11 +95,12 @@ func (e *ClosedError) Error() string { return fmt.Sprintf("closed with code %d: 
 
 // Why a session ended, or never began.
 var (
-	ErrIdle     = fmt.Errorf("nothing was heard for %v", IdleTimeout)
-	ErrReset    = errors.New("the server has restarted, or has given this connection up")
-	ErrStopped  = errors.New("the listener was closed")
-	ErrNoAnswer = errors.New("no answer; check that the server runs there and that the port is open for UDP")
-	ErrBusy     = errors.New("the server has too many handshakes under way, in all or from this address; try again shortly")
+	ErrIdle      = fmt.Errorf("nothing was heard for %v", IdleTimeout)
+	ErrReset     = errors.New("the server has restarted, or has given this connection up")
+	ErrViolation = errors.New("the peer broke the protocol")
+	ErrStopped   = errors.New("the listener was closed")
+	ErrNoAnswer  = errors.New("no answer; check that the server runs there and that the port is open for UDP")
+	ErrBusy      = errors.New("the server has too many handshakes under way, in all or from this address; try again shortly")
 )
 
 // HandshakeError is a handshake that the server answered, and that failed all the same.

@@ -35,7 +35,7 @@ func (c *socketCarrier) Send(_ mux.Lane, frame []byte) error {
 }
 
 func (c *socketCarrier) Run(receive func([]byte, time.Time)) error {
-	defer c.conn.CloseNow()
+	defer func() { _ = c.conn.CloseNow() }()
 	for {
 		_, frame, err := c.conn.Read(c.ctx)
 		if err != nil {

@@ -16,6 +16,7 @@ import (
 
 	"github.com/hindsight/hindsight/pkg/transport/internal/mux"
 	"github.com/hindsight/hindsight/pkg/transport/internal/quicsession"
+	"github.com/hindsight/hindsight/pkg/transport/internal/session"
 )
 
 // transportCarrier gives each reliable lane a one-way stream, on which two bytes of length precede each frame.
@@ -77,7 +78,7 @@ func (c *transportCarrier) Run(receive func([]byte, time.Time)) error {
 	<-ctx.Done()
 	c.Close()
 	readers.Wait()
-	if err := context.Cause(c.conn.Context()); !errors.As(err, new(*quic.ApplicationError)) {
+	if err := quicsession.Err(c.conn); !errors.As(err, new(*session.ClosedError)) {
 		return err
 	}
 	return errors.New("the WebTransport session was closed")

@@ -26,7 +26,7 @@ const arrived = (frame) => report([performance.now(), frame]);
 const ended = (error) => report(["ended", error instanceof Error ? error.message : String(error)]);
 
 /** @param {MessageEvent<Order | Bytes | null>} event */
-onmessage = ({ data }) => {
+self.onmessage = ({ data }) => {
   if (data instanceof Uint8Array) {
     carrier?.send(data[0] ?? 0, data.subarray(1));
   } else if (data) {
@@ -41,9 +41,12 @@ onmessage = ({ data }) => {
 /** @param {Order} order */
 async function connect(order) {
   const began = performance.now();
-  const server = URL.parse(order.server || ".", order.page);
+  const server = absolute(order.server || ".", order.page);
   if (!server || !/^https?:$/.test(server.protocol)) {
-    return report(["impossible", `in a browser the server's address is the http or https URL of its --web, not "${order.server}"`]);
+    return report([
+      "impossible",
+      `in a browser the server's address is the http or https URL of its --web, not "${order.server}"`,
+    ]);
   }
   const hasTransport = typeof WebTransport === "function";
   if (order.transport === "webtransport" && !hasTransport) {
@@ -77,6 +80,18 @@ async function connect(order) {
   }
   report(["connected", carrier.name]);
   carrier.start();
+}
+
+/**
+ * @param {string} address
+ * @param {string} page
+ */
+function absolute(address, page) {
+  try {
+    return new URL(address, page);
+  } catch {
+    return undefined;
+  }
 }
 
 /**
