@@ -99,7 +99,7 @@ func listener(handle func(event js.Value)) js.Func {
 	})
 }
 
-// take is given a Report of worker.js.
+// take is given the News of worker.js.
 func (w *workerCarrier) take(report js.Value) {
 	detail := report.Index(1)
 	if report.Index(0).Type() == js.TypeNumber {

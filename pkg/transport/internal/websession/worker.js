@@ -1,8 +1,8 @@
 // One connection to a server, for dial_js.go. The page sends an Order, then frames that each begin with
-// their lane, and null to end. It is sent Reports.
+// their lane, and null to end. It is sent News.
 
 /** @typedef {{server: string, page: string, transport: string, protocol: number}} Order */
-/** @typedef {[number, Uint8Array] | ["connected" | "refused" | "impossible" | "ended", string]} Report */
+/** @typedef {[number, Uint8Array] | ["connected" | "refused" | "impossible" | "ended", string]} News */
 /** @typedef {{host: string, port: number, hashes: string[], pass: string}} Directions */
 /** @typedef {Uint8Array<ArrayBuffer>} Bytes */
 /** @typedef {{name: string, start(): void, send(lane: number, frame: Bytes): void}} Carrier */
@@ -18,7 +18,7 @@ const closers = new Map();
 /** @type {Carrier | undefined} */
 let carrier;
 
-/** @param {Report} message */
+/** @param {News} message */
 const report = (message) => postMessage(message);
 /** @param {Uint8Array} frame */
 const arrived = (frame) => report([performance.now(), frame]);
