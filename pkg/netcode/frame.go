@@ -8,6 +8,7 @@ import (
 	"github.com/hindsight/hindsight/pkg/geom"
 	"github.com/hindsight/hindsight/pkg/internal/delta"
 	"github.com/hindsight/hindsight/pkg/internal/volley"
+	"github.com/hindsight/hindsight/pkg/level"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
 
@@ -21,6 +22,8 @@ type Frame[S any] struct {
 	Entities []Drawn[S]
 	// Loading says that the level is on its way, and there is nothing to draw; see [ClientStats.Loaded].
 	Loading bool
+	// Mesh is [Client.Mesh], for a bot that has only frames.
+	Mesh *level.Mesh
 	// Self is the player's avatar among the Entities, or nil.
 	Self *Drawn[S]
 	// Roster is every entity that has fields for [wire.Always], in view or not, at the render instant. It has
@@ -119,7 +122,7 @@ func (c *Client[S, I]) draw(before *wire.View) {
 	c.scene.Draw(c.mirror.ring, view)
 	c.predictor.advance(c.now, view.Own, c.mirror.newest)
 	c.scene.Ride()
-	f.Time = c.terms.Period.Duration(view.At)
+	f.Time, f.Mesh = c.terms.Period.Duration(view.At), c.Mesh()
 	f.Entities = slices.Grow(f.Entities[:0], len(c.scene.Bodies))[:len(c.scene.Bodies)]
 	for i := range c.scene.Bodies {
 		body, drawn := &c.scene.Bodies[i], &f.Entities[i]
