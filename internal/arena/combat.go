@@ -2,7 +2,6 @@ package arena
 
 import (
 	"math"
-	"strings"
 	"time"
 
 	"github.com/hindsight/hindsight/pkg/geom"
@@ -40,16 +39,12 @@ var weapons = []netcode.Weapon[State]{
 
 var rifleDamage = map[string]float64{"head": 25, "torso": 12, "arm": 8, "leg": 8}
 
-// resistance goes by how a material's name starts, so that an artist's "Wood.001" is wood. Anything else
-// stops a bullet, as a body does.
+// resistance lets a bullet through wood and glass. Anything else stops it, as a body does.
 func resistance(shape lagcomp.Shape, thickness float64) float64 {
-	is := func(material string) bool {
-		return strings.EqualFold(shape.Part[:min(len(shape.Part), len(material))], material)
-	}
 	switch {
-	case is(Wood):
+	case startsWith(shape.Part, Wood):
 		return thickness
-	case is(Glass):
+	case startsWith(shape.Part, Glass):
 		return thickness / 4
 	}
 	return riflePenetration
@@ -83,7 +78,7 @@ func damageOf(weapon Gear, hit *netcode.Hit) int {
 // hurt returns the damage done.
 func hurt(w *world, victim *entity, damage int, by wire.PlayerID, weapon Gear) int {
 	s := &victim.State
-	if w.Level() == Open || !s.Alive() {
+	if isOpen(w) || !s.Alive() {
 		return 0
 	}
 	damage = min(damage, s.Health)

@@ -50,7 +50,7 @@ func TestEachWeaponKillsAndScoresAndTheVictimRespawns(t *testing.T) {
 }
 
 func TestALateJoinerHasTheScoreboardOfPlayersOutOfView(t *testing.T) {
-	m := start(t, Options{Seed: 99, ViewRadius: 0.1}, "mobile", 3)
+	m := start(t, Options{Level: firingRange(t), ViewRadius: 0.1}, "mobile", 3)
 	m.place(0, geom.Vec3{X: 30})
 	hurt(m.Server.World(), m.avatar(1), MaxHealth, m.avatar(0).Owner(), Rifle)
 	m.join("mobile")

@@ -8,7 +8,7 @@ import (
 
 	"github.com/hindsight/hindsight/pkg/body"
 	"github.com/hindsight/hindsight/pkg/geom"
-	"github.com/hindsight/hindsight/pkg/lagcomp"
+	"github.com/hindsight/hindsight/pkg/level"
 	"github.com/hindsight/hindsight/pkg/netcode"
 	"github.com/hindsight/hindsight/pkg/netsim"
 )
@@ -25,18 +25,7 @@ type simulated struct {
 
 func start(t *testing.T, options Options, link string, players int) *simulated {
 	t.Helper()
-	game := options.Game()
-	config := options.Configure(netcode.ServerConfig{})
-	if options.Seed == 99 {
-		config.Level = "range"
-		game.Walls = func(string) []lagcomp.Shape {
-			return []lagcomp.Shape{
-				lagcomp.Box("floor", geom.Vec3{X: -40, Y: -40, Z: -1}, geom.Vec3{X: 40, Y: 40}),
-				box("Wood.001", 5, 9, 5.1, 11, 3), box(Wood, 5, 19, 5.4, 21, 3), box("brick", 5, 29, 5.1, 31, 3),
-			}
-		}
-	}
-	match, err := netsim.NewMatch(game, config, 1)
+	match, err := netsim.NewMatch(options.Game(), options.Configure(netcode.ServerConfig{}), 1)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -52,10 +41,35 @@ func start(t *testing.T, options Options, link string, players int) *simulated {
 	return m
 }
 
-// onRange plays on a flat floor. Across x=5 stand thin wood at y=10, thick wood at y=20 and thin brick at y=30.
+func built(t *testing.T, m *mason) *Level {
+	t.Helper()
+	mesh, err := level.New(m.triangles, m.markers)
+	if err != nil {
+		t.Fatal(err)
+	}
+	l, err := NewLevel("test", mesh)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return l
+}
+
+// firingRange is a flat floor. Across x=5 stand thin wood at y=10, thick wood at y=20 and thin brick at y=30.
+func firingRange(t *testing.T) *Level {
+	t.Helper()
+	var m mason
+	m.block(paving, rectangle(0, -40, 40, 40), -1, 0)
+	m.block("Wood.001", rectangle(5, 9, 5.1, 11), 0, 3)
+	m.block(Wood, rectangle(5, 19, 5.4, 21), 0, 3)
+	m.block(brick, rectangle(5, 29, 5.1, 31), 0, 3)
+	m.mark("spawn", 10, -20, 0)
+	m.mark("spawn", 20, -20, 0)
+	return built(t, &m)
+}
+
 func onRange(t *testing.T, link string, players int) *simulated {
 	t.Helper()
-	return start(t, Options{Seed: 99}, link, players)
+	return start(t, Options{Level: firingRange(t)}, link, players)
 }
 
 func (m *simulated) join(link string) *netsim.Player[State, Input] {

@@ -9,7 +9,11 @@ import (
 	"github.com/hindsight/hindsight/pkg/lagcomp"
 )
 
-// The door and the lift go by the clock alone, and every client predicts them.
+// The yard's door and lift go by the clock alone, and every client predicts them. These are in metres.
+const (
+	doorY, doorHalf, doorHeight = 6, 1.5, 2.4
+	liftHalf, liftRest          = 1.5, 0.1
+)
 
 // shuttle goes from 0 to 1 and back once a cycle, and rests at each end for a quarter of it.
 func shuttle(t, cycle time.Duration) float64 {
@@ -21,16 +25,17 @@ func centimetres(metres float64) float64 { return math.Round(metres*100) / 100 }
 
 func fixtureAt(kind Kind, t time.Duration) geom.Vec3 {
 	if kind == Door {
-		return geom.Vec3{X: centimetres(3 * shuttle(t, 8*time.Second)), Y: 6, Z: 1.2}
+		return geom.Vec3{X: centimetres(2 * doorHalf * shuttle(t, 7*time.Second)), Y: doorY, Z: doorHeight / 2}
 	}
-	return geom.Vec3{X: 13, Y: 13, Z: centimetres(3.6 * shuttle(t, 8*time.Second))}
+	return geom.Vec3{Y: bridgeY - liftHalf, Z: centimetres(liftRest + float64((upperFloor-liftRest)*shuttle(t, 8*time.Second)))}
 }
 
+// fixtureShape makes the lift a column that sinks into the ground, so that nobody can stand under it.
 func fixtureShape(s *State) lagcomp.Shape {
-	half := geom.Vec3{X: 1.5, Y: 0.05, Z: 1.2}
+	half := geom.Vec3{X: doorHalf, Y: 0.05, Z: doorHeight / 2}
 	shape := lagcomp.Box(Wood, s.Pos.Sub(half), s.Pos.Add(half))
 	if s.Kind == Lift {
-		shape = lagcomp.Box("metal", s.Pos.Sub(geom.Vec3{X: 1.5, Y: 1.5, Z: 4}), s.Pos.Add(geom.Vec3{X: 1.5, Y: 1.5}))
+		shape = lagcomp.Box(metal, s.Pos.Sub(geom.Vec3{X: liftHalf, Y: liftHalf, Z: upperFloor}), s.Pos.Add(geom.Vec3{X: liftHalf, Y: liftHalf}))
 	}
 	shape.Cover = true
 	return shape

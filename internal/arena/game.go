@@ -10,18 +10,28 @@ import (
 
 // Options matter to the server only. A client uses the zero value.
 type Options struct {
-	NPCs       int   // targets that the server drives; the first is the runner
-	Trace      Trace // targets replay it, in the open level
+	NPCs       int    // targets that the server drives; in the built-in levels, the first runs to and fro
+	Trace      Trace  // targets replay it, in the open level
+	Level      *Level // in place of the yard
+	Hide       bool   // players are not sent the enemies whom the level hides
 	ViewRadius float64
 	Seed       uint64
 }
 
-// Configure returns a server's config with the level set.
+// Configure returns a server's config with the level set. Without that, the match is in the open level.
 func (o Options) Configure(config netcode.ServerConfig) netcode.ServerConfig {
-	if config.Level = Yard; o.Trace != nil {
-		config.Level = Open
+	if config.Level = Open; o.Trace == nil {
+		l := o.level()
+		config.Level, config.Mesh, config.HideBehindWalls, config.SeeThrough = l.name, l.mesh, o.Hide, l.glass
 	}
 	return config
+}
+
+func (o Options) level() *Level {
+	if o.Level == nil {
+		return yard()
+	}
+	return o.Level
 }
 
 // match is what the server knows of one match beside its entities.
@@ -39,7 +49,7 @@ func (o Options) Game() netcode.Game[State, Input] {
 	m := &match{Options: o, random: rand.New(rand.NewPCG(o.Seed, 1))}
 	return netcode.Game[State, Input]{
 		State: (*State).fields, Input: (*Input).fields, Messages: []netcode.MessageKind{Killed},
-		Step: m.step, Walls: walls, Hitboxes: Hitboxes, Reach: reach, Muzzle: Eye, Alive: (*State).Alive, Weapons: weapons,
+		Step: m.step, Hitboxes: Hitboxes, Reach: reach, Muzzle: Eye, Alive: (*State).Alive, Weapons: weapons,
 		Start: m.start, Join: m.join, Rules: m.rules, Shot: applyShot,
 		Team: func(s *State) int { return int(s.Team) }, ViewRadius: o.ViewRadius,
 	}
@@ -61,25 +71,29 @@ func (m *match) step(w *world, e *entity, in Input) {
 }
 
 func (m *match) start(w *world) {
-	if w.Level() == Yard {
+	if !isOpen(w) && m.Level == nil {
 		for _, kind := range []Kind{Door, Lift} {
 			e := w.Spawn(placed(kind, fixtureAt(kind, w.Time())))
 			e.Predicted, e.Global = true, true
 		}
-		m.depots = []depot{{at: geom.Vec3{Y: 10, Z: 0.4}}}
+	}
+	if !isOpen(w) {
+		for _, at := range m.level().depots {
+			m.depots = append(m.depots, depot{at: at})
+		}
 	}
 	w.Spawn(State{Kind: Scoreboard})
 	if m.Trace != nil {
 		m.centre, m.replay = m.Trace.Middle(), m.Trace.Replay()
 	}
 	for n := range m.NPCs {
-		target := Figure(Target, m.freeSpot(w))
-		target.route.runner = n == 0
+		target := State{Kind: Target, route: route{runner: n == 0 && m.Level == nil}}
+		m.spawn(w, &target)
 		w.Spawn(target)
 	}
 }
 
-// join puts a player on the smaller team.
+// join puts a player on the smaller team. They come to life once they have the level.
 func (m *match) join(w *world, p netcode.Player) State {
 	var sizes [Blue + 1]int
 	for e := range w.All() {
@@ -87,11 +101,13 @@ func (m *match) join(w *world, p netcode.Player) State {
 			sizes[e.State.Team]++
 		}
 	}
-	s := Figure(Player, m.freeSpot(w))
-	if s.Name, s.Team, s.Endless = p.Tag, Red, w.Level() == Open; sizes[Blue] < sizes[Red] {
+	s := State{Kind: Player, Name: p.Tag, Team: Red, Endless: isOpen(w)}
+	if sizes[Blue] < sizes[Red] {
 		s.Team = Blue
 	}
-	s.equip()
+	if m.spawn(w, &s); !isOpen(w) {
+		s.Health = 0
+	}
 	return s
 }
 
@@ -103,8 +119,11 @@ func (m *match) rules(w *world) {
 		switch s := &e.State; {
 		case s.Kind == Rocket:
 			settle(w, e)
-		case s.Kind <= Target && !s.Alive() && w.Tick() >= s.respawnAt:
-			m.respawn(w, e)
+		case s.Kind <= Target && !s.Alive() && w.Tick() >= s.respawnAt && !w.Loading(e.Owner()):
+			m.spawn(w, s)
+			w.Teleport(e)
+		case s.Alive() && hasFallenOff(w, s):
+			die(w, s)
 		}
 		switch s := &e.State; {
 		case s.Kind != Target || !s.Alive() || m.replay != nil:
@@ -119,23 +138,35 @@ func (m *match) rules(w *world) {
 	}
 }
 
-func (m *match) respawn(w *world, e *entity) {
-	s := &e.State
-	if s.State, s.Health, s.Crouch = (body.State{Pos: m.freeSpot(w)}), MaxHealth, 0; s.Kind == Player {
+// spawn brings a figure to life.
+func (m *match) spawn(w *world, s *State) {
+	s.State, s.Health, s.Crouch, s.On = body.State{Pos: m.spawnPoint(w, s.Team)}, MaxHealth, 0, 0
+	if s.route.home = s.Pos; s.Kind == Player {
 		s.equip()
 	}
-	w.Teleport(e)
 }
 
-func (m *match) freeSpot(w *world) geom.Vec3 {
-	for {
-		offset := func() float64 { return (float64(m.random.Float64()) - 0.5) * 2 * (HalfWidth - 5) }
-		spot, free := m.centre.Add(geom.Vec3{X: offset(), Y: offset()}), true
-		for _, wall := range w.Walls() {
-			free = free && wall.Distance(spot.Add(geom.Vec3{Z: 1})) > 0.7
-		}
-		if free {
-			return inBounds(spot)
+// spawnPoint tries for one that no player stands on. In a crowd the controller pushes them apart.
+func (m *match) spawnPoint(w *world, team Team) (at geom.Vec3) {
+	if isOpen(w) {
+		const half = 15
+		offset := func() float64 { return (float64(m.random.Float64()) - 0.5) * 2 * half }
+		return inBounds(m.centre.Add(geom.Vec3{X: offset(), Y: offset()}))
+	}
+	points := m.level().spawns[team]
+	for range 8 {
+		if at = points[m.random.IntN(len(points))]; team == NoTeam || !occupied(w, at) {
+			break
 		}
 	}
+	return at
+}
+
+func occupied(w *world, at geom.Vec3) bool {
+	for e := range w.All() {
+		if s := &e.State; s.Kind == Player && s.Alive() && s.Pos.Dist(at) < 1 {
+			return true
+		}
+	}
+	return false
 }

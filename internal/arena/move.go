@@ -39,8 +39,10 @@ func (m *match) move(w *world, e *entity, in Input) {
 	}
 	surround(&m.scene, w, e)
 	from, walk := s.Pos, limit(geom.Vec3{X: in.MoveX, Y: in.MoveY}, 1).Scale(speed)
-	Person.Move(&m.scene, &s.State, body.Intent{Walk: walk, Jump: in.Jump, Crouch: in.Crouch}, w.Dt())
-	s.Pos = inBounds(s.Pos)
+	ground := Person.Move(&m.scene, &s.State, body.Intent{Walk: walk, Jump: in.Jump, Crouch: in.Crouch}, w.Dt())
+	if s.Pos = inBounds(s.Pos); s.Grounded {
+		s.On = ground.Entity
+	}
 	s.swing(from)
 
 	stance := wholeSteps(crouchRate*w.Dt(), crouchStep)
@@ -50,10 +52,11 @@ func (m *match) move(w *world, e *entity, in Input) {
 	s.Crouch = min(max(s.Crouch+stance, 0), 1)
 }
 
-// surround sets a scene to what is in a figure's way. Players block each other, but not in the open level.
+// surround sets a scene to what is in a figure's way, with the ids of what carries it. Players block each
+// other, but not in the open level.
 func surround(scene *body.Scene, w *world, e *entity) {
 	scene.Reset()
-	if w.Level() == Open {
+	if isOpen(w) {
 		scene.AddShapes(0, plain)
 		return
 	}
@@ -66,7 +69,7 @@ func surround(scene *body.Scene, w *world, e *entity) {
 	}
 	for other := range w.All() {
 		if s := &other.State; s.Kind == Player && s.Alive() && other != e {
-			scene.AddShapes(other.ID(), Person.Shape(&s.State))
+			scene.AddShapes(0, Person.Shape(&s.State))
 		}
 	}
 }

@@ -27,7 +27,7 @@ func TestALoneRestlessPlayerIsPredictedWithoutCorrections(t *testing.T) {
 			if at.Z > 0.5 {
 				airborne++
 			}
-			if max(math.Abs(at.X), math.Abs(at.Y)) > HalfWidth-0.4 {
+			if math.Abs(at.Y) > yardY-0.4 {
 				atWall++
 			}
 			margin, frames = margin+p.Stats().InputMargin.Seconds(), frames+1

@@ -59,6 +59,7 @@ type State struct {
 	Stride     float64 // where the legs are in their swing, in radians
 	Crouch     float64 // from 0 to 1
 	Health     int
+	On         wire.ID // the lift or the door, from landing on it until landing on something else
 
 	// A player's, for the scoreboard. They are in [netcode.Frame.Roster] wherever the player is.
 	Name          string
@@ -93,6 +94,7 @@ func (s *State) fields(f *wire.Fields) {
 	figure.Angle("stride", &s.Stride, strideSteps)
 	figure.Float("crouch", &s.Crouch, 0, 1, crouchStep)
 	figure.Int("health", &s.Health, 0, MaxHealth)
+	figure.Carrier("on", &s.On)
 	of(Player, Tracer).Int("weapon", &s.Weapon, 0, lastWeapon)
 
 	listed := of(Player).For(wire.Always)

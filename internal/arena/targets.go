@@ -16,9 +16,13 @@ type Trace interface {
 	Replay() func(*netcode.World[State])
 }
 
+// leash is how far a target strays in a level before it turns back, in metres.
+const leash = 6
+
 // route is what a server-driven target is doing.
 type route struct {
 	runner bool
+	home   geom.Vec3 // where it spawned
 	input  Input
 	until  time.Duration
 }
@@ -40,6 +44,9 @@ func (m *match) wander(w *world, e *entity) {
 	if w.Time() >= r.until {
 		yaw := float64(m.random.Float64()) * 2 * math.Pi
 		heading := geom.Direction(yaw, 0)
+		if back := r.home.Sub(e.State.Pos); !isOpen(w) && back.Len() > leash {
+			heading = back.Unit()
+		}
 		r.until = w.Time() + time.Duration(300+m.random.IntN(1200))*time.Millisecond
 		r.input = Input{
 			MoveX: heading.X, MoveY: heading.Y, Yaw: yaw,

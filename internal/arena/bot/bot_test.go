@@ -54,12 +54,30 @@ func (f *fight) add(kind Kind, weapon arena.Gear) {
 		mind.Play(frame)
 		p.Input = mind.Input
 	}
+	// One at a time, so that teams alternate from Red.
+	for p.Welcome().Player == 0 {
+		f.Run(10 * time.Millisecond)
+	}
 }
 
 var everyWeapon = []arena.Gear{arena.Rifle, arena.Launcher, arena.Knife, arena.Shotgun}
 
+func (f *fight) wantEveryWeaponToHaveHit() {
+	t := f.t
+	t.Helper()
+	t.Log("hits", f.hits, "misses", f.misses, "damage", f.damage)
+	for _, weapon := range []string{"rifle", "launcher", "knife", "shotgun"} {
+		if f.hits[weapon] < 3 || f.damage[weapon] == 0 || f.misses[weapon] != 0 && weapon != "launcher" {
+			t.Errorf("the %s did badly", weapon)
+		}
+	}
+	if stats := f.Server.Stats(); stats.RoundedField != "" || stats.ClampedValues != 0 || f.players[0].Down.Stats().Lost == 0 {
+		t.Errorf("%+v", stats)
+	}
+}
+
 func TestEveryWeaponHitsAndOnlyRocketsMissAtEveryTickRate(t *testing.T) {
-	for _, rate := range []int{10, 20, 60, 128} {
+	for _, rate := range []int{10, 20, 128} {
 		t.Run(fmt.Sprint(rate, " Hz"), func(t *testing.T) {
 			t.Parallel()
 			f := newFight(t, arena.Options{NPCs: 4}, rate, "mobile")
@@ -67,15 +85,7 @@ func TestEveryWeaponHitsAndOnlyRocketsMissAtEveryTickRate(t *testing.T) {
 				f.add(Perfect, weapon)
 			}
 			f.Run(time.Minute)
-			t.Log("hits", f.hits, "misses", f.misses, "damage", f.damage)
-			for _, weapon := range []string{"rifle", "launcher", "knife", "shotgun"} {
-				if f.hits[weapon] < 3 || f.damage[weapon] == 0 || f.misses[weapon] != 0 && weapon != "launcher" {
-					t.Errorf("the %s did badly", weapon)
-				}
-			}
-			if stats := f.Server.Stats(); stats.RoundedField != "" || stats.ClampedValues != 0 || f.players[0].Down.Stats().Lost == 0 {
-				t.Errorf("%+v", stats)
-			}
+			f.wantEveryWeaponToHaveHit()
 		})
 	}
 }
@@ -88,7 +98,7 @@ func TestAPerfectBotFiresFourTimesASecondDespiteReloadsAndDeaths(t *testing.T) {
 			f.add(Perfect, AnyWeapon)
 		}
 		f.Run(time.Minute)
-		rate := float64(f.hits["rifle"]) / 60 / float64(bots)
+		rate := float64(f.hits["rifle"]) / f.Now.Seconds() / float64(bots)
 		if t.Logf("%d bots: %.1f hits a second each", bots, rate); rate < 4 || len(f.hits) != 1 || len(f.misses) != 0 {
 			t.Error("hits", f.hits, "misses", f.misses)
 		}

@@ -54,6 +54,8 @@ func describe(npcs int) host.Program[arena.State, arena.Input] {
 type matchFlags struct {
 	NPCs       *int    `name:"npcs" placeholder:"N" help:"Targets that the server drives (6, or 12 in the demo)."`
 	Trace      string  `placeholder:"FILE" help:"Targets replay this movement trace (.csv, .csv.gz) on a map with no walls, where nobody can be hurt."`
+	Level      string  `placeholder:"FILE" help:"Play in this .glb, .gltf or .obj instead of the yard; clients get it from the server."`
+	Hide       bool    `help:"Do not send a player the enemies whom the level hides."`
 	ViewRadius float64 `placeholder:"METRES" help:"Send each player only what is this near (everything)."`
 
 	options arena.Options
@@ -65,13 +67,20 @@ func (f *matchFlags) Apply(config *transport.ServerConfig) (err error) {
 		return fmt.Errorf("--npcs must be from 0 to %d", maxNPCs)
 	case f.Trace != "" && f.NPCs != nil && *f.NPCs > 0:
 		return errors.New("--trace brings its own targets; leave out --npcs")
+	case f.Trace != "" && (f.Level != "" || f.Hide):
+		return errors.New("--trace plays on a map with no walls; leave out --level and --hide")
 	case f.Trace != "":
 		f.options.NPCs = 0
 		f.options.Trace, err = trace.Load(f.Trace)
 	case f.NPCs != nil:
 		f.options.NPCs = *f.NPCs
 	}
-	f.options.ViewRadius, f.options.Seed = f.ViewRadius, uint64(time.Now().UnixNano())
+	if f.Level != "" {
+		if f.options.Level, err = loadLevel(f.Level); err != nil {
+			return fmt.Errorf("--level: %w", err)
+		}
+	}
+	f.options.Hide, f.options.ViewRadius, f.options.Seed = f.Hide, f.ViewRadius, uint64(time.Now().UnixNano())
 	config.Match = f.options.Configure(config.Match)
 	return err
 }

@@ -88,7 +88,7 @@ func (m *match) serve(t *testing.T, address string) {
 		join := game.Join
 		game.Join = func(w *netcode.World[arena.State], p netcode.Player) arena.State {
 			state := join(w, p)
-			state.Pos.X, state.Pos.Y = -2.5, -5
+			state.Pos.X, state.Pos.Y, state.Health = -2.5, -5, arena.MaxHealth
 			return state
 		}
 		return game

@@ -9,6 +9,7 @@ import (
 	"github.com/hindsight/hindsight/internal/arena"
 	"github.com/hindsight/hindsight/pkg/geom"
 	"github.com/hindsight/hindsight/pkg/host"
+	"github.com/hindsight/hindsight/pkg/netcode"
 	"github.com/hindsight/hindsight/pkg/netsim"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
@@ -51,6 +52,10 @@ func (p *player) note(f *frame) {
 		p.tell(event{Correction: new(pointOf(f.Self.Position))})
 	}
 	for _, notice := range f.Notices {
+		if notice == netcode.LevelLoaded {
+			p.greeted = false
+			continue
+		}
 		p.tell(event{Notice: string(notice)})
 	}
 	if s, due := p.meter.read(time.Now(), p.client.Stats()); due {
@@ -68,7 +73,7 @@ func nameOf(f *frame, id wire.ID) string {
 func (p *player) send(f *frame) error {
 	pic := picture{Number: p.number, Link: p.link, Stalled: p.meter.stalled(), Events: p.events}
 	if !p.greeted {
-		pic.Setup = p.setup()
+		pic.Setup = p.setup(f)
 	}
 	entities, newest, centre := slices.Clone(f.Entities), slices.Collect(p.client.Newest()), geom.Vec3{}
 	if f.Self != nil {
@@ -91,8 +96,8 @@ func (p *player) send(f *frame) error {
 	return nil
 }
 
-func (p *player) setup() *setup {
-	s := &setup{Name: host.Printable(p.client.Welcome().Tag), Walls: shapesOf(p.client.Walls()), Links: []link{}}
+func (p *player) setup(f *frame) *setup {
+	s := &setup{Name: host.Printable(p.client.Welcome().Tag), Walls: outlines(f.Mesh), Links: []link{}}
 	for _, w := range weapons {
 		s.Weapons = append(s.Weapons, weapon{w.Name, w.Cooldown.Milliseconds()})
 	}

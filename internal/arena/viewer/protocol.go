@@ -6,6 +6,7 @@ import (
 	"github.com/hindsight/hindsight/internal/arena"
 	"github.com/hindsight/hindsight/pkg/geom"
 	"github.com/hindsight/hindsight/pkg/lagcomp"
+	"github.com/hindsight/hindsight/pkg/level"
 	"github.com/hindsight/hindsight/pkg/netcode"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
@@ -133,6 +134,24 @@ var kindNames = map[arena.Kind]string{arena.Player: "player", arena.Target: "tar
 func rounded(v float64) float64 { return math.Round(v*1000) / 1000 }
 
 func pointOf(v geom.Vec3) point { return point{rounded(v.X), rounded(v.Y), rounded(v.Z)} }
+
+// outlines returns the level edges of a mesh's upright faces, as thin capsules.
+func outlines(mesh *level.Mesh) []shape {
+	const most = 2048
+	out := []shape{}
+	if mesh == nil {
+		return out
+	}
+	for t := range mesh.Triangles() {
+		upright := math.Abs(t.B.Sub(t.A).Cross(t.C.Sub(t.A)).Unit().Z) < 0.1
+		for _, edge := range [...][3]geom.Vec3{{t.A, t.B, t.C}, {t.B, t.C, t.A}, {t.C, t.A, t.B}} {
+			if upright && edge[0].Z == edge[1].Z && edge[0].Z > edge[2].Z && len(out) < most {
+				out = append(out, shapesOf([]lagcomp.Shape{lagcomp.Capsule("", edge[0], edge[1], 0.04)})...)
+			}
+		}
+	}
+	return out
+}
 
 func shapesOf(shapes []lagcomp.Shape) []shape {
 	out := make([]shape, len(shapes))

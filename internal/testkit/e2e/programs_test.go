@@ -15,6 +15,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -42,12 +43,12 @@ func program(t *testing.T, name string, args ...string) *exec.Cmd {
 }
 
 type record struct {
-	Msg, Shooter, Verdict, Reason, Addr, Fingerprint, Join string
-	Shot, Target, Ticks, Frames                            int
-	Loss                                                   float64
-	Origin                                                 [3]float64
-	TargetPos                                              [3]float64 `json:"target_pos"`
-	DrawnPos                                               [3]float64 `json:"drawn_pos"`
+	Msg, Shooter, Verdict, Reason, Addr, Fingerprint, Join, Weapon string
+	Shot, Target, Ticks, Frames, Damage                            int
+	Loss                                                           float64
+	Origin                                                         [3]float64
+	TargetPos                                                      [3]float64 `json:"target_pos"`
+	DrawnPos                                                       [3]float64 `json:"drawn_pos"`
 }
 
 func records(t *testing.T, log []byte, msg string) (found []record) {
@@ -105,8 +106,12 @@ func circlesTrace(t *testing.T) string {
 			rows += fmt.Sprintf("%d,%d,%.3f,%.3f,0,0,0,0\n", tick, player, 3*cos+float64(9*player), 3*sin)
 		}
 	}
-	path := filepath.Join(t.TempDir(), "circles.csv")
-	if err := os.WriteFile(path, []byte(rows), 0o600); err != nil {
+	return written(t, "circles.csv", rows)
+}
+
+func written(t *testing.T, name, text string) string {
+	path := filepath.Join(t.TempDir(), name)
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	return path
@@ -165,6 +170,35 @@ func TestShotsLandThroughTheRelayBetweenSeparateProcesses(t *testing.T) {
 	}
 }
 
+func TestBotsThatHaveNoFileFightWithEachWeaponInTheServersLevel(t *testing.T) {
+	t.Parallel()
+	const floorAndWall = "v -6 2 -6\nv -6 2 6\nv 6 2 6\nv 6 2 -6\nf 1 2 3 4\nv 0 2 -2\nv 0 2 2\nv 0 5 2\nv 0 5 -2\nf 5 6 7 8\n"
+	listening, stopServer := start(t, program(t, "server", "--listen", "127.0.0.1:0", "--level", written(t, "stage.obj", floorAndWall),
+		"--hide", "--npcs", "20", "--max-rewind", "3s"), `"msg":"listening".*"addr":"([^"]+)".*"fingerprint":"([^"]+)"`)
+	weapons := []string{"rifle", "shotgun", "launcher", "knife"}
+	var bots sync.WaitGroup
+	for _, weapon := range weapons {
+		bots.Go(func() {
+			client := program(t, "client", "--server", listening[1], "--fingerprint", listening[2], "--bot", "perfect", "--weapon", weapon, "--duration", "8s")
+			if out, err := client.CombinedOutput(); err != nil {
+				t.Errorf("%v: %s", err, out)
+			}
+		})
+	}
+	bots.Wait()
+	log, hits := stopServer(), map[string]int{}
+	for _, r := range append(records(t, log, "shot"), records(t, log, "impact")...) {
+		if r.Verdict == "hit" {
+			hits[r.Weapon]++
+		} else if r.Damage != 0 || r.Verdict == "miss" && r.Msg == "shot" {
+			t.Errorf("%+v", r)
+		}
+	}
+	if len(hits) != len(weapons) {
+		t.Errorf("hits by weapon: %v", hits)
+	}
+}
+
 func TestTheDemoEndsWithItsTable(t *testing.T) {
 	t.Parallel()
 	out, err := program(t, "hindsight", "demo", "--link", "lan", "--duration", "3s").CombinedOutput()
@@ -176,17 +210,22 @@ func TestTheDemoEndsWithItsTable(t *testing.T) {
 func TestAWrongFlagOrFileExits2WithOneLine(t *testing.T) {
 	t.Parallel()
 	for cause, args := range map[string][]string{
-		"unknown flag":    {"server", "--tickrate", "20"},
-		"from 10 to 128":  {"server", "--tick-rate", "500"},
-		"refuse every":    {"server", "--max-rewind", "50ms"},
-		"no-such.csv":     {"server", "--trace", "no-such.csv"},
-		"given together":  {"server", "--cert", "cert.pem"},
-		"there is no bot": {"client", "--bot", "sniper"},
-		"64 hex digits":   {"client", "--bot", "idle", "--fingerprint", "abc"},
-		"no weapon":       {"client", "--bot", "perfect", "--weapon", "spoon"},
-		"HOST:PORT":       {"client", "--bot", "idle", "--server", "127.0.0.1:http"},
-		"dialup":          {"hindsight", "demo", "--link", "dialup"},
-		"no-such.jsonl":   {"hindsight", "report", "no-such.jsonl"},
+		"unknown flag":      {"server", "--tickrate", "20"},
+		"from 10 to 128":    {"server", "--tick-rate", "500"},
+		"refuse every":      {"server", "--max-rewind", "50ms"},
+		"no-such.csv":       {"server", "--trace", "no-such.csv"},
+		"no-such.glb":       {"server", "--level", "no-such.glb"},
+		"is a .glb":         {"server", "--level", "programs_test.go"},
+		"no ground":         {"server", "--level", written(t, "wall.obj", "v 0 0 0\nv 9 0 0\nv 0 9 0\nf 1 2 3\n")},
+		"in metres":         {"server", "--level", written(t, "huge.obj", "v 0 0 0\nv 0 0 5000\nv 5000 0 0\nf 1 2 3\n")},
+		"leave out --level": {"server", "--level", "a.obj", "--trace", "a.csv"},
+		"given together":    {"server", "--cert", "cert.pem"},
+		"there is no bot":   {"client", "--bot", "sniper"},
+		"64 hex digits":     {"client", "--bot", "idle", "--fingerprint", "abc"},
+		"no weapon":         {"client", "--bot", "perfect", "--weapon", "spoon"},
+		"HOST:PORT":         {"client", "--bot", "idle", "--server", "127.0.0.1:http"},
+		"dialup":            {"hindsight", "demo", "--link", "dialup"},
+		"no-such.jsonl":     {"hindsight", "report", "no-such.jsonl"},
 	} {
 		cmd := program(t, args[0], args[1:]...)
 		var stderr strings.Builder

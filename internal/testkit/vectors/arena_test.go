@@ -24,10 +24,11 @@ func TestArenaStepVectors(t *testing.T) {
 	var steps, shapes Sheet
 	for _, rate := range []int{20, 60} {
 		game, r := arena.Options{}.Game(), determinism.Seed(6)
-		step := game.Step
+		step, start := game.Step, game.Start
 		game.Start = func(w *world) {
+			start(w)
 			for n := range 8 {
-				w.Spawn(arena.Figure(arena.Player, geom.Vec3{X: float64(3*n - 11), Y: 4}))
+				w.Spawn(arena.Figure(arena.Player, geom.Vec3{X: float64(3*n - 11), Y: -1}))
 			}
 		}
 		game.Rules = func(w *world) {
@@ -52,7 +53,7 @@ func TestArenaStepVectors(t *testing.T) {
 				server.Advance(server.Next())
 			}
 			tick := server.World().Tick()
-			steps.Sum("%d Hz to tick %d, with the first player at %v", rate, tick, server.World().Get(1).State.Pos)
+			steps.Sum("%d Hz to tick %d, with the first player at %v", rate, tick, server.World().Get(4).State.Pos)
 			shapes.Sum("%d Hz to tick %d", rate, tick)
 		}
 	}

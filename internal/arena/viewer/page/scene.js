@@ -41,25 +41,12 @@ function drawFloor() {
   }
 }
 
-/** A box's shadow is as long as the box is high. @param {Shape} box */
-function drawShadow([ax, ay, , bx, by, height]) {
-  const cast = height * 0.13;
-  pen.beginPath();
-  for (const [x, y] of [[ax, ay], [bx, by], [bx + cast, by - cast], [bx + cast, ay - cast], [ax + cast, ay - cast]]) pen.lineTo(x, y);
-  fill(shadow);
-}
-
 /** @param {Shape} box */
 function drawWall(box) {
-  const [ax, ay, , bx, by, height] = box, low = height < lowCover;
+  const low = box[5] < lowCover;
   outline(box);
   fill(low ? "#3d3a3a" : "#3b4862");
   stroke(low ? "#7d705f" : "#5d6d8c", 1.5);
-  if (!low) return;
-  for (const [from, to] of [[ay, by], [by, ay]]) {
-    line([ax, from], [bx, to]);
-    stroke("#5c544b", 1.5);
-  }
 }
 
 /** @param {Body} door */
@@ -132,7 +119,6 @@ export function drawScene(picture, now) {
   const all = (...kinds) => picture.bodies.filter((body) => kinds.includes(body.kind));
   begin();
   drawFloor();
-  walls.forEach(drawShadow);
   all("door").forEach(drawDoor);
   walls.forEach(drawWall);
   for (const self of all("self").filter((body) => body.health > 0)) {
