@@ -2,8 +2,8 @@ package manual_test
 
 import (
 	"os"
-	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -20,9 +20,9 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-func expect[T any](t *testing.T, what string, got, want T) {
+func expect[T comparable](t *testing.T, what string, got, want []T) {
 	t.Helper()
-	if !reflect.DeepEqual(got, want) {
+	if !slices.Equal(got, want) {
 		t.Errorf("%s: got %v, want %v", what, got, want)
 	}
 }
@@ -104,15 +104,15 @@ func TestTheShotgunFiresItsMagazineAndTheScoreboardHasThoseOutOfView(t *testing.
 
 func TestEachWeaponDoesWhatItsSectionSays(t *testing.T) {
 	for what, c := range map[string]struct {
-		weapon      int
-		target, aim geom.Vec3
-		damage      int
+		weapon          int
+		target, aim     geom.Vec3
+		damage, answers int
 	}{
-		"the rifle through wood":     {1, geom.Vec3{X: 6}, geom.Vec3{X: 1}, 5},
-		"the rifle at steel":         {1, geom.Vec3{X: -6}, geom.Vec3{X: -1}, 0},
-		"the knife beside a soldier": {2, geom.Vec3{X: 0.7, Y: 1}, geom.Vec3{Y: 1}, 6},
-		"a rocket":                   {3, geom.Vec3{Y: 20}, geom.Vec3{Y: 1}, 60},
-		"a rocket at a wall":         {3, geom.Vec3{X: 6}, geom.Vec3{X: 1}, 0},
+		"the rifle through wood":     {1, geom.Vec3{X: 6}, geom.Vec3{X: 1}, 5, 1},
+		"the rifle at steel":         {1, geom.Vec3{X: -6}, geom.Vec3{X: -1}, 0, 1},
+		"the knife beside a soldier": {2, geom.Vec3{X: 0.7, Y: 1}, geom.Vec3{Y: 1}, 6, 1},
+		"a rocket":                   {3, geom.Vec3{Y: 20}, geom.Vec3{Y: 1}, 60, 2},
+		"a rocket at a wall":         {3, geom.Vec3{X: 6}, geom.Vec3{X: 1}, 0, 2},
 	} {
 		m := newMatch()
 		target := m.world.Spawn(State{Team: 2, Health: 100, Pos: c.target})
@@ -124,7 +124,7 @@ func TestEachWeaponDoesWhatItsSectionSays(t *testing.T) {
 				fired = must(f.ShootWith(c.weapon, c.aim)) > 0
 			}
 		})
-		expect(t, what+": answers", len(answers), 1+c.weapon/3)
-		expect(t, what, []int{100 - target.State.Health, answers[len(answers)-1].Damage}, []int{c.damage, c.damage})
+		expect(t, what+": answers, and the damage done and reported",
+			[]int{len(answers), 100 - target.State.Health, answers[len(answers)-1].Damage}, []int{c.answers, c.damage, c.damage})
 	}
 }
