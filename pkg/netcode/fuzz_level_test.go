@@ -66,7 +66,12 @@ func FuzzLevelDownload(f *testing.F) {
 			f.Fatalf("the script no longer has a packet of kind %d", kind)
 		}
 	}
-	fuzzSeed(f, all)
+	// Each seed plays a match, so most inputs and snapshots are left out.
+	for at := range len(all) - 1 {
+		if wire.KindOf(all[at]) >= wire.KindLevel || at%10 == 0 {
+			f.Add(uint8(at), all[at], all[at+1])
+		}
+	}
 	state, _ := schema.New(yardGame().State)
 	input, _ := schema.New(yardGame().Input)
 	layout, _ := delta.NewLayout(state, input)
