@@ -34,6 +34,7 @@ func (p Program[S, I]) Client() Command {
 
 type clientCommand[S, I any] struct {
 	Server      string `default:"localhost:4433" placeholder:"HOST:PORT" help:"Where to connect (${default}); the URL of a server's --web connects by WebSocket."`
+	Transport   string `placeholder:"NAME" help:"With such a URL, webtransport connects as a browser would."`
 	Fingerprint string `placeholder:"HEX" help:"Pin the server's certificate by the fingerprint that it printed."`
 	CA          string `placeholder:"FILE" help:"Trust the PEM certificates in this file instead of the system's roots."`
 	Insecure    bool   `help:"Accept any certificate."`
@@ -71,7 +72,7 @@ func (c *clientCommand[S, I]) Run(ctx context.Context) error {
 		return Usage(err)
 	}
 	session := Session{Duration: c.Duration, Config: transport.ClientConfig{
-		Server: c.Server, Fingerprint: c.Fingerprint, CAFile: c.CA, Insecure: c.Insecure, Reconnect: c.bots.Reconnect,
+		Server: c.Server, Transport: c.Transport, Fingerprint: c.Fingerprint, CAFile: c.CA, Insecure: c.Insecure, Reconnect: c.bots.Reconnect,
 		Play: netcode.ClientConfig{Name: c.Name, Room: c.Room, Token: c.Token, AdaptiveDelay: c.AdaptiveDelay, InputDelay: c.InputDelay},
 	}}
 	session.Config.Play.Levels = c.levels()

@@ -4,6 +4,8 @@ package websession
 
 import (
 	"context"
+	"errors"
+	"io"
 	"time"
 
 	"github.com/coder/websocket"
@@ -38,7 +40,9 @@ func (c *socketCarrier) Run(receive func([]byte, time.Time)) error {
 	defer func() { _ = c.conn.CloseNow() }()
 	for {
 		_, frame, err := c.conn.Read(c.ctx)
-		if err != nil {
+		if errors.Is(err, io.EOF) || websocket.CloseStatus(err) >= 0 {
+			return errors.New("the WebSocket was closed")
+		} else if err != nil {
 			return err
 		}
 		receive(frame, time.Now())
