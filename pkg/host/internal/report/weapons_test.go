@@ -82,3 +82,14 @@ func TestEndlessLaunchesStayInBounds(t *testing.T) {
 		t.Errorf("%d flights, %d weapons, %d struck", held, len(a.weapons), a.struck)
 	}
 }
+
+func TestAnImpactIsFollowedOnceWhicheverLogsTellOfIt(t *testing.T) {
+	told := strings.Replace(impactLine(1, 10), `"impact"`, `"impact_verdict"`, 1)
+	for _, log := range []string{launchLine(1) + impactLine(1, 10) + told, clientLines("ann-1", 1, launched, "spawned") + told} {
+		var out strings.Builder
+		must(t, readLog("test.log", strings.NewReader(log), &follower{summary: new(Summary), out: &out}))
+		if strings.Count(out.String(), "The projectile hit bob-2 in the blast, for 10 damage.") != 1 {
+			t.Errorf("got:\n%s", &out)
+		}
+	}
+}
