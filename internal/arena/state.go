@@ -104,7 +104,7 @@ func (s *State) fields(f *wire.Fields) {
 	listed.Int("deaths", &s.Deaths, 0, maxScore)
 
 	own := of(Player).For(wire.Owner)
-	wire.List(own, "inventory", &s.Inventory, int(Medkit)+1, (*Item).fields)
+	wire.List(own, "inventory", &s.Inventory, Medkit+1, (*Item).fields)
 	own.Int("reload", &s.ReloadMS, 0, 10_000)
 	own.Bool("endless", &s.Endless)
 
