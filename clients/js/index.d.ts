@@ -253,6 +253,8 @@ export interface Verdict extends Hit {
   outcome: "hit" | "miss" | "launched" | "refused";
   /** docs/log.md lists them. */
   reason: string;
+  /** The part or material that stopped a miss. */
+  cover: string;
   hits: Hit[];
 }
 

@@ -97,6 +97,7 @@ type verdict struct {
 	Target  wire.ID
 	Part    string
 	Damage  int
+	Cover   string
 	Hits    []hit
 }
 

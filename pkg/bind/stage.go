@@ -75,7 +75,7 @@ func (s *stage[S]) answers(verdicts []netcode.Verdict) []verdict {
 		for h := range v.Hits() {
 			s.hits = append(s.hits, hit{h.Target, h.Part, h.Damage})
 		}
-		s.verdicts = append(s.verdicts, verdict{v.Shot, v.Outcome, v.Reason, v.Target, v.Part, v.Damage, s.hits[first:]})
+		s.verdicts = append(s.verdicts, verdict{v.Shot, v.Outcome, v.Reason, v.Target, v.Part, v.Damage, v.Cover, s.hits[first:]})
 	}
 	return s.verdicts[from:]
 }

@@ -21,7 +21,7 @@ const (
 
 // Start returns a chromedp context with one blank tab, or skips the test if there is no browser.
 // The browser ends with the test. An exception or console error in the tab fails the test.
-func Start(t *testing.T) context.Context {
+func Start(t testing.TB) context.Context {
 	t.Helper()
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
 		chromedp.ExecPath(find(t)), chromedp.DisableGPU, chromedp.WindowSize(1280, 900),
@@ -47,7 +47,7 @@ func Start(t *testing.T) context.Context {
 	return ctx
 }
 
-func find(t *testing.T) string {
+func find(t testing.TB) string {
 	t.Helper()
 	if name := os.Getenv(browserVariable); name != "" {
 		path, err := exec.LookPath(name)
@@ -68,7 +68,7 @@ func find(t *testing.T) string {
 	return ""
 }
 
-func failOnErrors(ctx context.Context, t *testing.T) {
+func failOnErrors(ctx context.Context, t testing.TB) {
 	ctx, stop := context.WithCancel(ctx)
 	messages := chromedp.Console(ctx)
 	done := make(chan struct{})

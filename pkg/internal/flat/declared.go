@@ -76,7 +76,7 @@ func fieldOf(prefix string, owner reflect.Type, columns []column.Column) (field 
 	case c.Smooth():
 		field.Type = scalar(Float64, holding{size: 8})
 	case c.Kind == column.Int:
-		field.Type = integerType(prefix+Identifier(c.Name), goTypeAt(owner, c.Offset), c)
+		field.Type, err = integerType(prefix+Identifier(c.Name), goTypeAt(owner, c.Offset), c)
 	default:
 		field.Type, field.Press = scalar(Bool, holding{size: 1}), c.Kind == column.Press
 	}
@@ -100,21 +100,21 @@ func attachedType(name string, goType reflect.Type, a *column.Attachment) (*Type
 	return span(List, item, holding{slices: a.Slices}), err
 }
 
-func integerType(name string, goType reflect.Type, c *column.Column) *Type {
+func integerType(name string, goType reflect.Type, c *column.Column) (t *Type, err error) {
 	held := holding{size: uintptr(c.Size), unsigned: c.Unsigned}
 	switch {
 	case c.Wide == nil:
-		t := scalar(Int32, held)
-		if names := namesOf(goType, c); names != nil {
-			t.Kind, t.Name, t.Names = Enum, name, names
+		t = scalar(Int32, held)
+		if t.Names, err = namesOf(goType, c); t.Names != nil {
+			t.Kind, t.Name = Enum, name
 		}
-		return t
+		return t, err
 	case goType == reflect.TypeFor[wire.ID]() || fitsFloat(c):
-		return scalar(Count, held)
+		return scalar(Count, held), nil
 	case c.Unsigned:
-		return scalar(Uint64, held)
+		return scalar(Uint64, held), nil
 	}
-	return scalar(Int64, held)
+	return scalar(Int64, held), nil
 }
 
 func fitsFloat(c *column.Column) bool {
@@ -126,24 +126,29 @@ func fitsFloat(c *column.Column) bool {
 }
 
 // namesOf returns what a type's String method calls each value from 0 up, if those are distinct words.
-func namesOf(goType reflect.Type, c *column.Column) (names []string) {
+func namesOf(goType reflect.Type, c *column.Column) (names []string, err error) {
+	defer func() {
+		if recover() != nil {
+			names, err = nil, fmt.Errorf("field %q: %s's String method has no name for %d, which is in the field's range", c.Name, goType, len(names))
+		}
+	}()
 	if c.Min < 0 || c.Max >= maxEnum {
-		return nil
+		return nil, nil
 	}
 	value := reflect.New(goType)
 	named, ok := value.Interface().(fmt.Stringer)
 	if !ok {
-		return nil
+		return nil, nil
 	}
 	for n := range int64(c.Max) + 1 {
 		storeInt(value.UnsafePointer(), goType.Size(), n)
 		name := named.String()
 		if !isWords(name) || slices.Contains(names, name) {
-			return nil
+			return nil, nil
 		}
 		names = append(names, name)
 	}
-	return names
+	return names, nil
 }
 
 func isWords(name string) bool {

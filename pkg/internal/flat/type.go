@@ -20,7 +20,7 @@ const (
 	Uint64              // likewise
 	Float32             // for meshes
 	Float64             // durations are in milliseconds
-	Text                // a span of UTF-8, with a zero byte after it
+	Text                // a span of UTF-8, with a zero byte after it unless it is empty
 	Bytes               // a span
 	List                // a span of Items
 	Struct              // its Fields
