@@ -104,7 +104,8 @@ func (f *flights[S, I]) meet(fl *flight[S], tick wire.Tick) bool {
 		path = lagcomp.Ray{Origin: to, Dir: geom.Vec3{Z: 1}}
 	}
 	scene := f.scene(fl, tick)
-	// It goes through every target in its way, unless Strike removes it, and stops at cover.
+	// It goes through every target in its way, unless Strike removes it. Cover shields what is behind it, and Step
+	// says whether it also stops the flight.
 	weapon.Spread, weapon.Penetration, weapon.Resistance = 0, 1, stopAtCover
 	self := scene.Index(fl.shooter)
 	f.gunnery.setCover(&weapon, scene, self)

@@ -148,7 +148,9 @@ func List[T any](f *Fields, name string, p *[]T, limit int, declare func(*T, *Fi
 	const longest = 4096
 	probe := new(T)
 	items := column.NewList(probe)
-	declare(probe, (*Fields)(items))
+	if declare != nil {
+		declare(probe, (*Fields)(items))
+	}
 	return f.since(func() {
 		f.list().Attach(name, unsafe.Pointer(p), &column.Attachment{Form: column.Items, Limit: limit, Item: items, Slices: column.SlicesOf[T]()}, longest)
 	})

@@ -31,7 +31,8 @@ func (s *Scene[S]) AddPredicted(history *History) {
 	}
 	span := spanAt(history, s.view.Own)
 	for _, row := range s.held.tables[0].Entities() {
-		if s.layout.Meta(row.Values).Role&delta.RolePredicted != 0 && s.addTrue(&span, row.ID) {
+		inView := row.Gone == 0 || row.Gone.Instant() > s.view.Own
+		if inView && s.layout.Meta(row.Values).Role&delta.RolePredicted != 0 && s.addTrue(&span, row.ID) {
 			s.Bodies[len(s.Bodies)-1].Predicted = true
 		}
 	}
