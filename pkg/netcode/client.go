@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/hindsight/hindsight/pkg/internal/delta"
@@ -27,6 +28,7 @@ const maxWaiting = 1 << 14
 // ClientConfig tunes a [Client]. The zero value works.
 type ClientConfig struct {
 	Name, Room string
+	Spectator  bool   // come only to watch, if the server takes spectators; it needs protocol 2
 	Token      string // for a server that admits only players it has been told of
 	Resume     []byte // an earlier client's Welcome().Resume, to take back its player
 	LastShot   uint32 // and its LastShot(), so that no number is used twice; protocol 1 does without
@@ -95,6 +97,7 @@ type Client[S, I any] struct {
 	predictor predictor[S, I]
 	scene     *pose.Scene[S]
 	level     levelLoader
+	cinema    cinema[S, I]
 
 	view     wire.View
 	frame    Frame[S]
@@ -119,16 +122,20 @@ func NewClient[S, I any](now time.Duration, game Game[S, I], config ClientConfig
 	if err != nil {
 		return nil, err
 	}
-	if config.Protocol == 0 && rules.modern {
+	offered, modern := capabilities, rules.modern || config.Spectator
+	if config.Spectator {
+		offered = append(slices.Clip(offered), wire.Spectator)
+	}
+	if config.Protocol == 0 && modern {
 		config.Protocol = wire.LatestVersion
-	} else if config.Protocol == wire.Version && rules.modern {
+	} else if config.Protocol == wire.Version && modern {
 		return nil, fmt.Errorf("%w: update the server", ErrProtocol)
 	}
 	c := &Client[S, I]{rules: rules, config: config, now: now}
 	hello := c.encoder.Hello(&wire.Hello{
 		Schema: rules.hash(config.Protocol), Name: config.Name, Room: config.Room, Token: config.Token,
 		Resume: config.Resume, InputDelay: config.InputDelay,
-		Version: config.Protocol, LastShot: config.LastShot, Capabilities: capabilities,
+		Version: config.Protocol, LastShot: config.LastShot, Capabilities: offered,
 	})
 	if err := c.decoder.Hello(hello, new(wire.Hello)); err != nil {
 		return nil, fmt.Errorf("client config: %w", err)
@@ -154,6 +161,9 @@ func (c *Client[S, I]) Mesh() *level.Mesh { return c.level.terrain.mesh }
 
 // SetSwitches turns interpolation and coasting off or on from the next frame. Shots stay exact.
 func (c *Client[S, I]) SetSwitches(s wire.Switches) { c.config.Switches = s }
+
+// SkipKillCam ends the kill cam that is playing.
+func (c *Client[S, I]) SkipKillCam() { c.cinema.stop() }
 
 // Packets returns what is to be sent. The packets are valid until the next call.
 func (c *Client[S, I]) Packets() []Packet { return c.out.take() }
@@ -238,6 +248,19 @@ func (c *Client[S, I]) receive(arrived time.Duration, packet []byte) error {
 			return err
 		}
 		return c.level.take(&part)
+	case kind == wire.KindViewpoint && joined:
+		var from wire.Viewpoint
+		err := c.decoder.Viewpoint(packet, &from)
+		if err == nil {
+			c.frame.Viewpoint = from
+		}
+		return err
+	case kind == wire.KindClip && joined:
+		var part wire.Clip
+		if err := c.decoder.Clip(packet, &part); err != nil {
+			return err
+		}
+		return c.cinema.take(&part)
 	case kind == wire.KindMessage:
 		envelope, err := seal(c.rules.Messages, &c.decoder, &c.message, packet)
 		if err == nil {
@@ -269,7 +292,7 @@ func (c *Client[S, I]) join(arrived time.Duration, welcome wire.Welcome) {
 		notices:  &c.notices, blended: make([]float64, rules.state.Width()),
 	}
 	p.knowledge, p.onEffect = knowledge{player: welcome.Player, tables: c.mirror.shelf, inputs: &c.sampler.ticks}, p.effects.foresee
-	c.scene.Predicted = p.place
+	c.scene.Predicted, c.cinema = p.place, cinema[S, I]{rules: rules, terms: c.terms}
 }
 
 // takeLevel forgets all that was on the level before, if the server has stopped its snapshots for this one.
@@ -284,6 +307,7 @@ func (c *Client[S, I]) takeLevel(packet []byte) error {
 		c.mirror.pause(l.Since)
 		c.predictor.unload()
 		c.scene.Clear()
+		c.cinema.stop()
 		c.view.Held, c.view.EaseFrom = wire.Held{}, wire.Held{}
 		c.view.Epoch++
 	}
@@ -345,7 +369,7 @@ func (c *Client[S, I]) Update(now time.Duration, input I) *Frame[S] {
 		if c.uplink.due(now, fresh, c.timing.lossy()) {
 			c.sendInput(true)
 		}
-		c.frame.Corrections = c.predictor.monitor.corrections.take()
+		c.frame.Corrections, c.frame.KillCam = c.predictor.monitor.corrections.take(), c.cinema.play(now)
 	}
 	c.frame.Verdicts, c.frame.Impacts = c.verdicts.take(), c.impacts.take()
 	c.frame.Messages, c.frame.Notices = c.inbox.ready.take(), c.notices.take()
@@ -356,6 +380,9 @@ func (c *Client[S, I]) Update(now time.Duration, input I) *Frame[S] {
 func (c *Client[S, I]) shownUpTo() wire.Tick {
 	if c.closed {
 		return math.MaxInt64
+	}
+	if c.mirror.paused {
+		return 0
 	}
 	shown := (c.view.At - c.terms.Period.Instant(longestHold)).Floor()
 	if newest := c.mirror.get(c.mirror.newest); newest != nil && !newest.Partial {
@@ -380,7 +407,10 @@ func (c *Client[S, I]) advanceClocks(alreadyRestarted bool) {
 func (c *Client[S, I]) sendInput(timed bool) {
 	in := &c.uplink.packet
 	in.Clock, in.Ack, in.AckHold, in.View = c.view.Own, c.view.Held, c.now-c.mirror.newestAt, c.reports.shown
-	in.View.EaseFrom = wire.Held{}
+	// Only a recording has a use for the ease of a frame that was not fired from.
+	if c.welcome.Version <= wire.Version {
+		in.View.EaseFrom = wire.Held{}
+	}
 	c.stats.InputPackets++
 	c.queue(Latest, c.uplink.build(c.now, timed, c.sampler.last))
 }

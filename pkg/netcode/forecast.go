@@ -9,7 +9,6 @@ import (
 	"github.com/hindsight/hindsight/pkg/internal/delta"
 	"github.com/hindsight/hindsight/pkg/internal/pose"
 	"github.com/hindsight/hindsight/pkg/internal/schema"
-	"github.com/hindsight/hindsight/pkg/level"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
 
@@ -49,6 +48,7 @@ type knowledge struct {
 // forecast is a table with a player's inputs replayed on it. A client draws from it, and the server
 // runs the same one to learn what an honest client would have drawn.
 type forecast[S, I any] struct {
+	inert[S]
 	knowledge
 	rules    *rules[S, I]
 	world    World[S]
@@ -284,24 +284,6 @@ func (f *forecast[S, I]) show(g *guess[S], blended []float64, state *S, pool *sc
 	f.rules.state.UnpackBlended(state, blended)
 	f.rules.state.UnpackAttached(state, g.before.attached, pool)
 }
-
-func (f *forecast[S, I]) impact(impact) {}
-
-func (f *forecast[S, I]) spawn(state S) *Entity[S] { return &Entity[S]{State: state} }
-
-func (f *forecast[S, I]) control(wire.PlayerID, *Entity[S]) {}
-
-func (f *forecast[S, I]) recall(wire.ID, wire.Instant) (none S, ok bool) { return none, false }
-
-func (f *forecast[S, I]) outbox(wire.PlayerID, bool) Outbox { return nowhere{} }
-
-func (f *forecast[S, I]) changeLevel(string, *level.Mesh) error { return nil }
-
-func (f *forecast[S, I]) roster() []*player { return nil }
-
-type nowhere struct{}
-
-func (nowhere) mailbox() mailbox { return mailbox{} }
 
 func (f *forecast[S, I]) effect(state S, source *Entity[S]) {
 	if source != nil && f.onEffect != nil {

@@ -29,6 +29,11 @@ type Frame[S any] struct {
 	// Roster is every entity that has fields for [wire.Always], in view or not, at the render instant. It has
 	// only those fields and its kind.
 	Roster []Drawn[S]
+	// Viewpoint is where the game has the player watch from while they have no avatar; see [World.Watch].
+	Viewpoint wire.Viewpoint
+	// KillCam is another player's screen of some seconds ago, while that plays: draw it instead. Its Self is the
+	// killer, and it has only entities, the roster and effects. See [World.KillCam] and [Client.SkipKillCam].
+	KillCam *Frame[S]
 
 	Effects     []S // each is in one frame only; see [World.Effect]
 	Verdicts    []Verdict

@@ -46,6 +46,8 @@ type Game[S, I any] struct {
 	Start func(w *World[S])
 	// Join returns a new player's avatar. Without it players only watch.
 	Join func(w *World[S], p Player) S
+	// Spectate is called for a spectator, who gets no call of Join, Rejoin or Leave. See [World.Watch].
+	Spectate func(w *World[S], p Player)
 	// Rejoin is called when a player is back after losing their connection. Messages that were on
 	// their way then are lost, so this is the place to send again what they must know.
 	Rejoin func(w *World[S], p Player)
@@ -55,7 +57,7 @@ type Game[S, I any] struct {
 	Rules func(w *World[S])
 	// Shot applies a shot that was not refused, hit or miss, to the present world.
 	Shot func(w *World[S], shot *Shot[S])
-	// Receive takes a player's message.
+	// Receive takes a player's message, or a spectator's.
 	Receive func(w *World[S], from Player, m Envelope)
 	// Lobby makes the match wait until its players are ready.
 	Lobby Lobby[S]
@@ -66,7 +68,8 @@ type Game[S, I any] struct {
 	// ViewRadius is how near an entity must come to a player's avatar to be sent. It is dropped
 	// again at a tenth further. Zero sends everything.
 	ViewRadius float64
-	// Visible can hide an entity that is in range. The viewer is nil for a player with no avatar.
+	// Visible can hide an entity that is in range. The viewer is nil for a player who has no avatar and follows
+	// none; [World.Watcher] says who that is.
 	Visible func(w *World[S], viewer, e *Entity[S]) bool
 }
 
@@ -76,6 +79,8 @@ type Player struct {
 	Name string // as they asked or were admitted; it may be empty, or another player's too
 	Tag  string // what the logs call them, which is unique: "ada-4"
 	Data string // what admitted them had to say, such as an account or a team; no client is told
+
+	Spectator bool // they came only to watch; see [ServerConfig.MaxSpectators]
 }
 
 // rules is a Game that has been checked.

@@ -50,8 +50,8 @@ func (r *rules[S, I]) addLobby() error {
 	}
 	r.Rules = func(w *World[S]) {
 		players := w.host.roster()
-		if !w.lobby.begun && (lobby.MinPlayers == 0 ||
-			len(players) >= lobby.MinPlayers && !slices.ContainsFunc(players, func(p *player) bool { return !w.Ready(p.ID) })) {
+		if !w.lobby.begun && (lobby.MinPlayers == 0 || count(players, false) >= lobby.MinPlayers &&
+			!slices.ContainsFunc(players, func(p *player) bool { return !p.Spectator && !w.Ready(p.ID) })) {
 			if w.lobby.begun = true; lobby.Begin != nil {
 				lobby.Begin(w)
 			}
@@ -64,7 +64,7 @@ func (r *rules[S, I]) addLobby() error {
 		if leave != nil {
 			leave(w, p)
 		}
-		if w.SetReady(p.ID, false); lobby.MinPlayers > 0 && len(w.host.roster()) == 1 {
+		if w.SetReady(p.ID, false); lobby.MinPlayers > 0 && count(w.host.roster(), false) == 1 {
 			w.Reopen()
 		}
 	}

@@ -120,6 +120,11 @@ func (m *Message[T]) check(packed *wire.Message) error {
 	return m.schema.Check(packed)
 }
 
+// Seal returns a message's packet as an envelope, for one that was stored. The kinds are the game's.
+func Seal(kinds []MessageKind, packet []byte) (Envelope, error) {
+	return seal(kinds, new(wire.Decoder), new(wire.Message), packet)
+}
+
 // seal checks a packet, so that a game never sees a malformed message. It is read into packed, which is
 // reused, so that only a good one is given memory of its own.
 func seal(kinds []MessageKind, d *wire.Decoder, packed *wire.Message, packet []byte) (Envelope, error) {

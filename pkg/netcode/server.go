@@ -50,6 +50,9 @@ type Server[S, I any] struct {
 	docket     docket
 	judge      *judge[S, I]
 	replicator *replicator[S, I]
+	scribe     *scribe[S, I]  // nil unless something needs it
+	gallery    *gallery[S, I] // nil unless spectators are delayed
+	editor     editor[S, I]
 
 	out             outgoing
 	encoder         wire.Encoder
@@ -82,6 +85,13 @@ func NewServer[S, I any](game Game[S, I], config ServerConfig) (*Server[S, I], e
 	s.history = lagcomp.NewHistory[delta.Table](int(s.historyTicks()))
 	s.past = pose.NewScene(rules.state, rules.layout, s.terms, nil)
 	s.rounding, s.docket = newRoundingWatch(rules.state), docket{out: &s.out, stats: &s.stats}
+	if s.scribe = newScribe(rules, &s.terms, &s.config); s.scribe != nil {
+		s.docket.takeDown = s.scribe.shot
+	}
+	if s.config.SpectatorDelay > 0 {
+		s.gallery = newGallery(s.scribe, s.config.SpectatorDelay, s.levels, &s.stats)
+	}
+	s.editor = editor[S, I]{rules: rules, terms: &s.terms, scribe: s.scribe, longest: s.config.KillCam, out: &s.out, encoder: &s.encoder}
 	s.makeParts()
 	if game.Start != nil {
 		game.Start(&s.world)
@@ -107,6 +117,9 @@ func (s *Server[S, I]) makeParts() {
 // ReplayWith gives the server a second copy of its game, whose Step it calls when it runs a client's
 // prediction again. A Step that keeps anything in a closure needs one, or a replay would change the match.
 func (s *Server[S, I]) ReplayWith(twin Game[S, I]) { s.replayRules.Step = twin.Step }
+
+// Close ends the match's recording, if it has one.
+func (s *Server[S, I]) Close() { s.scribe.end() }
 
 // World returns the present world, which the caller may change between calls.
 func (s *Server[S, I]) World() *World[S] { return &s.world }
@@ -143,10 +156,14 @@ func (s *Server[S, I]) Join(now time.Duration, hello wire.Hello, who Player) (wi
 	if err := s.accepts(&hello); err != nil {
 		return 0, err
 	}
-	if len(s.players) >= s.config.MaxPlayers {
+	who.Spectator = who.Spectator || slices.Contains(hello.Capabilities, wire.Spectator)
+	switch n := count(s.players, who.Spectator); {
+	case who.Spectator && n >= s.config.MaxSpectators:
+		return 0, fmt.Errorf("%w (it takes %d spectators)", ErrFull, s.config.MaxSpectators)
+	case who.Spectator:
+	case n >= s.config.MaxPlayers:
 		return 0, ErrFull
-	}
-	if s.rules.Lobby.Closed && s.world.lobby.begun {
+	case s.rules.Lobby.Closed && s.world.lobby.begun:
 		return 0, ErrBegun
 	}
 	if len(who.Name) > wire.MaxName || len(who.Tag) > 2*wire.MaxName {
@@ -156,9 +173,12 @@ func (s *Server[S, I]) Join(now time.Duration, hello wire.Hello, who Player) (wi
 	who.ID, who.Name = s.lastPlayer, cmp.Or(who.Name, hello.Name)
 	who.Tag = cmp.Or(who.Tag, fmt.Sprintf("%s-%d", cmp.Or(who.Name, "player"), who.ID))
 	p := &player{Player: who, arsenal: newArsenal(len(s.rules.Weapons), s.historyTicks(), s.rules.state.Width())}
-	s.players = append(s.players, p)
+	p.delayed, s.players = who.Spectator && s.gallery != nil, append(s.players, p)
+	s.scribe.roster(s.players)
 	s.welcome(now, p, &hello)
-	if s.rules.Join != nil {
+	if p.Spectator && s.rules.Spectate != nil {
+		s.rules.Spectate(&s.world, p.Player)
+	} else if !p.Spectator && s.rules.Join != nil {
 		s.control(p.ID, s.spawn(s.rules.Join(&s.world, p.Player)))
 	}
 	return p.ID, nil
@@ -176,7 +196,7 @@ func (s *Server[S, I]) Rejoin(now time.Duration, id wire.PlayerID, hello wire.He
 	}
 	s.judge.dismiss(p, nil)
 	s.welcome(now, p, &hello)
-	if s.rules.Rejoin != nil {
+	if s.rules.Rejoin != nil && !p.Spectator {
 		s.rules.Rejoin(&s.world, p.Player)
 	}
 	return nil
@@ -196,20 +216,31 @@ func (s *Server[S, I]) accepts(hello *wire.Hello) error {
 	return nil
 }
 
+// venue returns the time and the levels as a player has them, which for a delayed spectator is the gallery's.
+func (s *Server[S, I]) venue(now time.Duration, p *player) (time.Duration, *levelSender[S]) {
+	if p.delayed {
+		return s.gallery.clock(now), &s.gallery.levels
+	}
+	return now, &s.levels
+}
+
 func (s *Server[S, I]) welcome(now time.Duration, p *player, hello *wire.Hello) {
+	now, levels := s.venue(now, p)
 	delay := min(hello.InputDelay, s.config.MaxInputDelay)
 	p.link = newLink(now, &s.terms, hello.Version, s.terms.InputDelay(delay), s.rules.input.Width())
 	// No client can choose the nanosecond in which its hello arrives.
 	seed := fnv.New64a()
-	fmt.Fprintln(seed, int64(now), p.ID, hello.Resume)
+	fmt.Fprintf(seed, "%d %d %x", int64(now), p.ID, hello.Resume)
 	p.seed, p.fired = seed.Sum64(), make([]uint32, len(s.rules.Weapons))
 	p.lastShot = max(p.lastShot, hello.LastShot)
 	s.out.add(p.ID, Ordered, s.encoder.Welcome(&wire.Welcome{
 		Version: hello.Version, Capabilities: agreed(hello.Capabilities), InputDelay: delay, Seed: p.seed,
-		Player: p.ID, Tag: p.Tag, Level: s.terrain.Name, Resume: hello.Resume,
+		Player: p.ID, Tag: p.Tag, Level: levels.world.Level(), Resume: hello.Resume,
 		Now: s.terms.Period.Instant(now), LastShot: p.lastShot, Terms: s.terms,
 	}))
-	s.levels.announce(p)
+	if levels.announce(p); p.watches != (wire.Viewpoint{}) {
+		s.tellViewpoint(p)
+	}
 }
 
 // Dismiss is for a connection that is about to be closed. It refuses the player's shots that were still
@@ -228,7 +259,7 @@ func (s *Server[S, I]) Leave(id wire.PlayerID) {
 		return
 	}
 	s.judge.dismiss(p, nil)
-	if s.rules.Leave != nil {
+	if s.rules.Leave != nil && !p.Spectator {
 		s.rules.Leave(&s.world, p.Player)
 	}
 	if avatar := s.avatar(id); avatar != nil {
@@ -237,7 +268,7 @@ func (s *Server[S, I]) Leave(id wire.PlayerID) {
 	// Scratch space may still point at the player, and should not keep their tables alive.
 	p.link = link{}
 	s.players = slices.DeleteFunc(s.players, func(other *player) bool { return other == p })
-	if len(s.players) == 0 {
+	if s.scribe.roster(s.players); len(s.players) == 0 {
 		// The rows' stores grew to fit the fullest moment, and a match can stand empty for days.
 		s.makeParts()
 	}
@@ -275,6 +306,7 @@ func (s *Server[S, I]) receive(now time.Duration, p *player, packet []byte) erro
 		return errOutOfPlace
 	}
 	s.decoder.Version = p.version
+	now, levels := s.venue(now, p)
 	switch kind := wire.KindOf(packet); {
 	case p.kicked, s.decoder.Skips(packet):
 		return nil
@@ -297,7 +329,7 @@ func (s *Server[S, I]) receive(now time.Duration, p *player, packet []byte) erro
 		if err := s.decoder.LevelAsk(packet, &ask); err != nil {
 			return err
 		}
-		return s.levels.answer(now, p, &ask)
+		return levels.answer(now, p, &ask)
 	}
 	return errOutOfPlace
 }
@@ -312,6 +344,12 @@ func (s *Server[S, I]) takeInput(now time.Duration, p *player, in *wire.Input) e
 	}
 	if !p.hear(now, in, s.terms.Period) {
 		s.stats.StalePackets++
+		return nil
+	}
+	if !p.delayed {
+		s.scribe.report(p, &in.View)
+	}
+	if p.Spectator {
 		return nil
 	}
 	p.inputs.add(in, s.inputs.Values, s.terms.Period.Instant(now+maxLead).Ceil())
@@ -339,10 +377,15 @@ func (s *Server[S, I]) Advance(now time.Duration) {
 			s.record(true)
 		}
 		s.world.sealed = true
+		s.scribe.truth(s.replicator)
 		// While catching up, only the last snapshot is worth sending.
 		if tick%every == 0 && tick+every > last {
 			s.replicator.broadcast(now, s.players)
 		}
+		if s.scribe.close(s.players); s.gallery != nil {
+			s.gallery.play(now, tick, s.players)
+		}
+		s.editor.deliver(tick, s.terrain.Since, s.players)
 	}
 }
 

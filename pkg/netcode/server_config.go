@@ -42,6 +42,15 @@ type ServerConfig struct {
 	PeekSpeed       float64
 	SeeThrough      []string
 
+	// MaxSpectators is how many may come only to watch, beside the players: none. They see the match
+	// SpectatorDelay late, up to 5m, so that they cannot help a team.
+	MaxSpectators  int
+	SpectatorDelay time.Duration
+	// KillCam is how much is kept for [World.KillCam], up to 10s: nothing.
+	KillCam time.Duration
+	// Recorder takes the match. Give each match its own.
+	Recorder Recorder
+
 	_ [0]func() // so that fields can be added: no == and no unkeyed literals
 }
 
@@ -78,6 +87,8 @@ func (c ServerConfig) resolve() (ServerConfig, wire.Terms, error) {
 		err = fmt.Errorf("the level's name is longer than %d bytes", wire.MaxName)
 	case c.MaxPlayers < 0, !(c.DriftLimit > 0), !(c.MuzzleLimit > 0), !(c.PeekSpeed > 0):
 		err = errors.New("MaxPlayers, DriftLimit, MuzzleLimit and PeekSpeed must not be negative")
+	case c.MaxSpectators < 0, c.SpectatorDelay < 0, c.SpectatorDelay > 5*time.Minute, c.KillCam < 0, c.KillCam > maxKillCam:
+		err = fmt.Errorf("MaxSpectators must not be negative, SpectatorDelay must be from 0 to 5m, and KillCam from 0 to %v", maxKillCam)
 	case min(t.Coast, t.Ease) < 0, max(t.Coast, t.Ease) > time.Second:
 		err = errors.New("the Coast and Ease times must be from 0 to 1s")
 	case t.MinDelay < 0, t.MinDelay > t.RenderDelay, t.RenderDelay > t.MaxDelay, t.MaxDelay > longestDelay:

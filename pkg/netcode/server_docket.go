@@ -25,6 +25,9 @@ type docket struct {
 	encoder wire.Encoder
 	list    wire.Hits
 	stats   *ServerStats
+
+	takeDown  func(r *ShotRecord, view wire.View, targetYaw float64) // may be nil
+	targetYaw float64                                                // of the shot in hand
 }
 
 // launcher is who fired a launched entity, and with what.
@@ -65,7 +68,10 @@ func (d *docket) setHits(record *ShotRecord, hits []HitRecord) {
 }
 
 // close counts a shot that has been decided, and answers it if its client is still there.
-func (d *docket) close(record *ShotRecord, to *player) {
+func (d *docket) close(record *ShotRecord, view wire.View, to *player) {
+	if d.takeDown != nil {
+		d.takeDown(record, view, d.targetYaw)
+	}
 	switch {
 	case record.Impact:
 		d.stats.Impacts++
@@ -115,7 +121,7 @@ func closeImpacts[S any](d *docket, weapons []Weapon[S], w *World[S], scratch []
 			}
 		}
 		d.setHits(record, scratch)
-		d.close(record, findPlayer(w.host.roster(), record.Player.ID))
+		d.close(record, wire.View{}, findPlayer(w.host.roster(), record.Player.ID))
 	}
 	d.impacts = slices.Delete(d.impacts, 0, len(d.impacts))
 	return scratch

@@ -85,25 +85,28 @@ func (r *replicator[S, I]) indexPage(page *entityPage, row *delta.Row) {
 
 // audiences returns those that a player stands in for an entity in their view.
 func audiences(p *player, sub *subject) delta.Audiences {
-	if sub.owner == p.ID {
-		return delta.InView | delta.Owning
-	}
-	set := delta.InView
-	if sub.predicted {
-		set |= delta.Predicting
-	}
-	if sub.team != 0 && sub.team == p.team {
-		set |= delta.OnTeam
-	}
-	return set
+	return delta.Standing(sub.owner == p.sees.as, sub.predicted, sub.team != 0 && sub.team == p.sees.team)
 }
 
-// nearby returns the rows that may be in a viewer's sight, in order.
-func (r *replicator[S, I]) nearby(p *player, viewer *Entity[S]) []int32 {
-	if r.carrier = 0; viewer != nil {
-		at, _ := search(r.entities[:r.count], viewer.id)
-		p.centre, p.team, r.carrier = r.positions[at], r.subjects[at].team, viewer.seat.carrier
+// viewer returns the avatar that a player looks from, theirs or another's, and sets their standing by it.
+func (r *replicator[S, I]) viewer(p *player) *Entity[S] {
+	viewer := r.world.Get(p.avatar)
+	own := viewer != nil
+	if !own && p.watches.Follow != 0 {
+		viewer = r.world.Avatar(p.watches.Follow)
 	}
+	if r.carrier, p.sees = 0, (standing{p.ID, p.team}); viewer != nil {
+		at, _ := search(r.entities[:r.count], viewer.id)
+		p.centre, p.sees, r.carrier = r.positions[at], standing{viewer.owner, r.subjects[at].team}, viewer.seat.carrier
+	}
+	if own {
+		p.team = p.sees.team
+	}
+	return viewer
+}
+
+// nearby returns the rows that may be in a player's sight, in order.
+func (r *replicator[S, I]) nearby(p *player) []int32 {
 	if r.centre = p.centre; r.rules.ViewRadius == 0 {
 		return r.everything
 	}
@@ -121,12 +124,13 @@ func (r *replicator[S, I]) nearby(p *player, viewer *Entity[S]) []int32 {
 // retrack brings a player's tracks up to date with what is in view. It works in place, so that a track
 // that stays as it is costs little more than reading it.
 func (r *replicator[S, I]) retrack(p *player, base *delta.Table) {
-	tick, viewer, visible := r.world.tick, r.world.Get(p.avatar), r.rules.Visible
+	tick, viewer, visible := r.world.tick, r.viewer(p), r.rules.Visible
+	r.world.watcher = p
 	if r.search++; r.veil != nil {
 		r.veil.look(p, viewer, tick)
 	}
 	tracks, passed, fresh := p.tracks, 0, r.fresh[:0]
-	for _, at := range r.nearby(p, viewer) {
+	for _, at := range r.nearby(p) {
 		sub := &r.subjects[at]
 		for ; passed < len(tracks) && tracks[passed].id < sub.id; passed++ {
 			tracks[passed].row = -1
@@ -162,7 +166,7 @@ func (r *replicator[S, I]) retrack(p *player, base *delta.Table) {
 			fresh, sub.seenIn = append(fresh, t), r.search
 		}
 	}
-	for ; passed < len(tracks); passed++ {
+	for r.world.watcher = nil; passed < len(tracks); passed++ {
 		tracks[passed].row = -1
 	}
 

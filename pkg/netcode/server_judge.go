@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/hindsight/hindsight/pkg/internal/ballistics"
+	"github.com/hindsight/hindsight/pkg/internal/delta"
 	"github.com/hindsight/hindsight/pkg/internal/pose"
 	"github.com/hindsight/hindsight/pkg/lagcomp"
 	"github.com/hindsight/hindsight/pkg/wire"
@@ -89,7 +90,7 @@ func (j *judge[S, I]) charge(c *claim) {
 func (j *judge[S, I]) dismiss(p, to *player) {
 	j.docket.claims = slices.DeleteFunc(j.docket.claims, func(c claim) bool {
 		if c.player == p {
-			j.docket.close(j.open(&c, lagcomp.ShooterLeft), to)
+			j.docket.close(j.open(&c, lagcomp.ShooterLeft), c.View, to)
 		}
 		return c.player == p
 	})
@@ -132,7 +133,7 @@ func (j *judge[S, I]) open(c *claim, reason lagcomp.Reason) *ShotRecord {
 // try checks one shot, casts or launches it, and lets the game apply it. It reports whether it stood.
 func (j *judge[S, I]) try(c *claim) bool {
 	record := j.open(c, lagcomp.GameFailed)
-	defer j.docket.close(record, c.player)
+	defer j.docket.close(record, c.View, c.player)
 	if reason, offBy := j.checker.whenDue(c); reason != "" {
 		if record.Reason, record.OffBy, record.Limit = reason, offBy, j.checker.muzzleLimit; refunds(reason) {
 			c.player.arsenal.refund(c.Number)
@@ -216,6 +217,9 @@ func (j *judge[S, I]) describe(record *ShotRecord, index int) {
 		j.scratch = j.stage.seen.Shapes(index, j.scratch[:0])
 		record.Target, record.TargetPos, record.Hitboxes = body.ID, body.Position, j.docket.shapes.add(j.scratch...)
 		record.TargetOwner, _ = j.world.Player(j.rules.layout.Meta(body.Row().Values).Owner)
+		if j.docket.takeDown != nil {
+			j.docket.targetYaw = delta.Yaw(j.rules.layout, j.stage.seen.Blended(index))
+		}
 	}
 }
 

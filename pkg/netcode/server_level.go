@@ -40,6 +40,9 @@ func (s *levelSender[S]) change(name string, mesh *level.Mesh) error {
 		s.world.Teleport(e)
 	}
 	for _, p := range s.world.host.roster() {
+		if p.delayed {
+			continue
+		}
 		if s.announce(p); p.version <= wire.Version {
 			s.world.Kick(p.ID, "the level has changed, which a client of protocol version 1 cannot follow; update it")
 		}

@@ -18,11 +18,20 @@ type player struct {
 	avatar   wire.ID
 	kicked   bool
 	lastShot uint32
+	delayed  bool // a spectator in the gallery
 	team     int
+	watches  wire.Viewpoint
+	sees     standing
 	centre   geom.Vec3 // where their avatar is, or last was
 	eye      *eye      // the same for hiding; nil if they never had one
 	arsenal  arsenal
 	link
+}
+
+// standing is whose fields a player is sent: their own and their team's, or those of one whom they follow.
+type standing struct {
+	as   wire.PlayerID
+	team int
 }
 
 // link is what it keeps for one connection of theirs.
@@ -48,6 +57,10 @@ type link struct {
 
 	download
 	lag wire.Instant // how far their own instant is ahead of the one that they draw others at
+
+	reported     wire.View // the last that was taken down,
+	reports      int       // and how many have been since the last tick
+	killCamUntil wire.Tick
 
 	sent            *delta.Ring
 	ack             wire.Held
@@ -99,4 +112,14 @@ func findPlayer(players []*player, id wire.PlayerID) *player {
 		return nil
 	}
 	return players[at]
+}
+
+// count returns how many are spectators, or how many are not.
+func count(players []*player, spectators bool) (n int) {
+	for _, p := range players {
+		if p.Spectator == spectators {
+			n++
+		}
+	}
+	return n
 }

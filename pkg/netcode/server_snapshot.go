@@ -25,6 +25,7 @@ type replicator[S, I any] struct {
 	out     *outgoing
 	stats   *ServerStats
 	packets wire.Encoder
+	delayed bool        // it is the gallery's
 	veil    *veil[S, I] // nil unless the level hides enemies
 
 	truth      *delta.Table // the newest tick of the history
@@ -74,6 +75,9 @@ func (r *replicator[S, I]) broadcast(now time.Duration, players []*player) {
 	r.encoder.Begin(r.store, versions)
 	r.staleBefore = r.world.tick - wire.Tick(r.terms.Window()*r.terms.SnapshotEvery)
 	for _, p := range players {
+		if p.delayed != r.delayed {
+			continue
+		}
 		p.sent.Expire(r.world.tick)
 		silent := now-p.ackedAt > silentAfter && (p.heardAt <= p.sentAt || now-p.sentAt < probeEvery)
 		if p.loading {
@@ -121,9 +125,9 @@ func (r *replicator[S, I]) snapshot(p *player) []byte {
 			sub, u := &r.subjects[t.row], r.add(t, known)
 			u.ID, u.Born, u.Since, u.Gone = t.id, t.born, max(sub.since, t.born), t.gone
 			switch {
-			case sub.owner == p.ID:
+			case sub.owner == p.sees.as:
 				u.Values = r.ownValues(p, t.row)
-			case sub.team != 0 && sub.team == p.team:
+			case sub.team != 0 && sub.team == p.sees.team:
 				if r.teamValues[t.row] == nil {
 					r.teamValues[t.row] = r.concealed(t.row, audiences(p, sub))
 				}

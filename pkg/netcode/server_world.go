@@ -3,6 +3,7 @@ package netcode
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/hindsight/hindsight/pkg/internal/delta"
@@ -16,6 +17,9 @@ const effectPatience = 5
 // step runs one tick of the game.
 func (s *Server[S, I]) step() {
 	for _, p := range s.players {
+		if p.Spectator {
+			continue
+		}
 		if nextInput(&p.inputs, s.rules.input, s.terms.Period, s.world.tick, &s.stats); p.kicked {
 			s.rules.input.Rest(p.inputs.present)
 		}
@@ -175,7 +179,7 @@ func (s *Server[S, I]) effect(state S, source *Entity[S]) {
 
 func (s *Server[S, I]) control(id wire.PlayerID, e *Entity[S]) {
 	p := s.player(id)
-	if p == nil {
+	if p == nil || p.Spectator {
 		return
 	}
 	if before := s.avatar(id); before != nil {
@@ -215,6 +219,30 @@ func (s *Server[S, I]) changeLevel(name string, mesh *level.Mesh) error {
 	return s.levels.change(name, mesh)
 }
 
+func (s *Server[S, I]) watch(id wire.PlayerID, from wire.Viewpoint) {
+	p := s.player(id)
+	if p == nil || math.IsNaN(from.At.Len()) || math.IsInf(from.At.Len(), 0) {
+		return
+	}
+	if from.Follow == 0 {
+		p.centre, p.eye = from.At, &eye{at: from.At}
+	}
+	if from != p.watches {
+		p.watches = from
+		s.tellViewpoint(p)
+	}
+}
+
+func (s *Server[S, I]) tellViewpoint(p *player) {
+	if p.version > wire.Version {
+		s.out.add(p.ID, Ordered, s.encoder.Viewpoint(&p.watches))
+	}
+}
+
+func (s *Server[S, I]) killCam(cam KillCam[S]) error {
+	return s.editor.order(cam, s.player(cam.Victim), s.world.making())
+}
+
 func (s *Server[S, I]) roster() []*player { return s.players }
 
 type addressee[S, I any] struct {
@@ -235,10 +263,11 @@ func (a addressee[S, I]) mailbox() mailbox {
 			return fmt.Errorf("player %d is not in the match", a.id)
 		}
 		for _, p := range s.players {
-			if a.all || a.id == p.ID {
+			if a.all && !p.delayed || a.id == p.ID {
 				s.out.add(p.ID, delivery, packet)
 			}
 		}
+		s.scribe.mail(a.id, delivery, packet)
 		return nil
 	}}
 }

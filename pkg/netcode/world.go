@@ -41,6 +41,7 @@ type Entity[S any] struct {
 	pages             []uint16 // how many each attachment has had
 	launcher          launcher
 	seat              seat
+	stance            int32 // when its hitboxes were last recorded
 }
 
 // ID returns the entity's id, which is the same on every client.
@@ -59,6 +60,7 @@ type World[S any] struct {
 	// In order of id. Launched entities are kept apart so that Spawn only ever appends.
 	lists    [2][]*Entity[S]
 	stepping *Entity[S]
+	watcher  *player
 	sealed   bool // the tick is in the history, and what is done now is part of the next
 	position func(*S) geom.Vec3
 	host     host[S]
@@ -78,6 +80,8 @@ type host[S any] interface {
 	roster() []*player
 	impact(impact)
 	changeLevel(name string, mesh *level.Mesh) error
+	watch(p wire.PlayerID, from wire.Viewpoint)
+	killCam(KillCam[S]) error
 }
 
 // Tick returns the tick being made. After the server has stalled, numbers may be skipped.
@@ -204,8 +208,8 @@ func (w *World[S]) hitRecord(target *Entity[S], hit Hit, at geom.Vec3) HitRecord
 	return HitRecord{Hit: hit, Owner: owner, TargetPos: at}
 }
 
-// Control makes an entity a player's avatar, in place of the one before. With nil they only watch.
-// On a client it has no effect.
+// Control makes an entity a player's avatar, in place of the one before. With nil they only watch: see
+// [World.Watch]. On a client, and for a spectator, it has no effect.
 func (w *World[S]) Control(p wire.PlayerID, e *Entity[S]) { w.host.control(p, e) }
 
 // To returns the way to send a player a message. On a client what is sent there is dropped.
@@ -215,10 +219,12 @@ func (w *World[S]) To(p wire.PlayerID) Outbox { return w.host.outbox(p, false) }
 func (w *World[S]) ToAll() Outbox { return w.host.outbox(0, true) }
 
 // Players visits those in the match, in order of id. On a client there are none.
-func (w *World[S]) Players() iter.Seq[Player] {
+func (w *World[S]) Players() iter.Seq[Player] { return w.people(false) }
+
+func (w *World[S]) people(spectators bool) iter.Seq[Player] {
 	return func(yield func(Player) bool) {
 		for _, p := range slices.Clone(w.host.roster()) {
-			if !yield(p.Player) {
+			if p.Spectator == spectators && !yield(p.Player) {
 				return
 			}
 		}

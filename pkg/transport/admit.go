@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"slices"
 	"strings"
 	"time"
 
@@ -21,6 +22,7 @@ import (
 type Request struct {
 	Name, Room, Token string // each may be empty
 	Addr              net.Addr
+	Spectator         bool // they ask only to watch; [ServerConfig.Admit] may also set it, but not clear it
 	// Data is for [ServerConfig.Admit] to set, and becomes the [netcode.Player]'s.
 	Data string
 
@@ -126,7 +128,10 @@ func (s *Server[S, I]) place(ctx context.Context, g *guest) *rejection {
 		}
 	}
 
-	request := Request{Name: g.hello.Name, Room: g.hello.Room, Token: g.hello.Token, Addr: g.session.RemoteAddr()}
+	request := Request{
+		Name: g.hello.Name, Room: g.hello.Room, Token: g.hello.Token, Addr: g.session.RemoteAddr(),
+		Spectator: slices.Contains(g.hello.Capabilities, wire.Spectator),
+	}
 	if s.draining.Load() {
 		return errDraining
 	}
@@ -212,7 +217,7 @@ func (s *Server[S, I]) reserve(ctx context.Context, g *guest, request *Request) 
 	// The number makes a name unique in the log, whatever was asked for.
 	s.joined++
 	tag := fmt.Sprintf("%s-%d", cmp.Or(request.Name, "player"), s.joined)
-	st.Player = netcode.Player{Name: request.Name, Tag: tag, Data: request.Data}
+	st.Player = netcode.Player{Name: request.Name, Tag: tag, Data: request.Data, Spectator: request.Spectator}
 	g.claim, s.secrets[st.secret] = st, r
 	s.seatsFrom.add(from, 1)
 	return r, nil

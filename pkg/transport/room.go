@@ -70,6 +70,9 @@ func (r *room[S, I]) run(ctx context.Context) {
 	if stack != "" {
 		r.giveUp(stack, ended)
 	}
+	if stack == "" && r.match != nil {
+		r.match.Close()
+	}
 	r.log.Info("room_closed")
 }
 

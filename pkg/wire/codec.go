@@ -37,8 +37,10 @@ const (
 	KindLevel
 	KindLevelAsk
 	KindLevelPart
+	KindViewpoint
+	KindClip
 
-	lastKind = KindLevelPart
+	lastKind = KindClip
 )
 
 // KindOf returns what a packet claims to be, or 0.

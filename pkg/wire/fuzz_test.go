@@ -63,6 +63,8 @@ func FuzzMessage(f *testing.F) {
 		fuzzRoundTrip(t, packet, d.Level, e.Level)
 		fuzzRoundTrip(t, packet, d.LevelAsk, e.LevelAsk)
 		fuzzRoundTrip(t, packet, d.LevelPart, e.LevelPart)
+		fuzzRoundTrip(t, packet, d.Viewpoint, e.Viewpoint)
+		fuzzRoundTrip(t, packet, d.Clip, e.Clip)
 		fuzzRoundTrip(t, packet, func(packet []byte, m *wire.Message) error {
 			err := d.Message(packet, m)
 			if err == nil && lines.Check(m) == nil {

@@ -159,7 +159,7 @@ func TestALengthThatLiesIsRefused(t *testing.T) {
 }
 
 func TestWhatIsNoMessageHasNoKind(t *testing.T) {
-	for _, packet := range []string{"", "\x93", "\x93\x00", "\x93\x0b", "\x81\x01", "GET /"} {
+	for _, packet := range []string{"", "\x93", "\x93\x00", "\x93\x7f", "\x81\x01", "GET /"} {
 		expect(t, fmt.Sprintf("%q", packet), wire.KindOf([]byte(packet)), 0)
 	}
 }

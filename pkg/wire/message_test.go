@@ -44,6 +44,10 @@ func encodeAny(message any) []byte {
 		return e.Level(&m)
 	case wire.LevelAsk:
 		return e.LevelAsk(&m)
+	case wire.Viewpoint:
+		return e.Viewpoint(&m)
+	case wire.Clip:
+		return e.Clip(&m)
 	case wire.LevelPart:
 		return e.LevelPart(&m)
 	case chat:
@@ -89,6 +93,10 @@ func decodeAs(d *wire.Decoder, kind wire.Kind, packet []byte) (any, error) {
 		return decoded(d.Level, packet)
 	case wire.KindLevelAsk:
 		return decoded(d.LevelAsk, packet)
+	case wire.KindViewpoint:
+		return decoded(d.Viewpoint, packet)
+	case wire.KindClip:
+		return decoded(d.Clip, packet)
 	case wire.KindLevelPart:
 		return decoded(d.LevelPart, packet)
 	}

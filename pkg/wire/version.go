@@ -15,6 +15,9 @@ const (
 	// handshake and skips what it does not know, so it grows without another number.
 	LatestVersion = 2
 
+	// Spectator is among the capabilities of a client that comes only to watch.
+	Spectator = "spectator"
+
 	maxCapabilities = 64
 )
 

@@ -19,26 +19,38 @@ const (
 	Rotation
 )
 
-// Column is one integer of a packed value.
+// Column is one integer of a packed value. Its JSON is part of a recording.
 type Column struct {
 	Name     string
 	Kind     Kind
 	Audience uint8
-	Size     uint8 // of an Int, in bytes
-	Unsigned bool
-	Offset   uintptr
+	Size     uint8   `json:"-"` // of an Int, in bytes
+	Unsigned bool    `json:"-"`
+	Offset   uintptr `json:"-"`
 	Step     float64
 	Min, Max int32
 
-	Kinds    uint64      // the kinds of entity that have it, a bit for each; 0 for all
-	Selects  bool        // it says which kind the entity is
-	Loop     bool        // an Angle that the game reads from zero up, and not around it
-	Wide     *Wide       // it is the first of the three columns of an Int beyond MaxSteps
-	Attached *Attachment // it is the checksum of text, bytes or a list
-	Riding   Riding
+	Kinds    uint64      `json:"-"`         // the kinds of entity that have it, a bit for each; 0 for all
+	Selects  bool        `json:",omitzero"` // it says which kind the entity is
+	Loop     bool        `json:",omitzero"` // an Angle that the game reads from zero up, and not around it
+	Wide     *Wide       `json:"-"`         // it is the first of the three columns of an Int beyond MaxSteps
+	Attached *Attachment `json:"-"`         // it is the checksum of text, bytes or a list
+	Riding   Riding      `json:",omitzero"`
+	Holds    Holding     `json:",omitzero"` // for a reader that has neither Wide nor Attached
 	// Order is the Golomb order for a column of arbitrary bits, which stands for no field by itself.
-	Order uint8
+	Order uint8 `json:"-"`
 }
+
+// Holding is what a column stands for.
+type Holding uint8
+
+// The holdings. A wide integer's is on the first of its columns.
+const (
+	Number Holding = iota
+	UnsignedWide
+	SignedWide
+	Checksum
+)
 
 // Riding is the part that a column has in one entity's riding on another.
 type Riding uint8

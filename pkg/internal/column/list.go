@@ -85,9 +85,12 @@ func (l *List) Add(c Column, p unsafe.Pointer, lowest, highest float64) {
 
 // AddWide appends the three columns of a 64-bit integer.
 func (l *List) AddWide(c Column, p unsafe.Pointer) {
+	if c.Holds = SignedWide; c.Unsigned {
+		c.Holds = UnsignedWide
+	}
 	l.Add(c, p, 0, 1<<WideBits-1)
 	rest := l.all.columns[len(l.all.columns)-1]
-	rest.Wide, rest.Size = nil, 0
+	rest.Wide, rest.Size, rest.Holds = nil, 0, Number
 	l.all.columns = append(l.all.columns, rest, rest)
 }
 
@@ -99,7 +102,7 @@ func (l *List) Attach(name string, p unsafe.Pointer, a *Attachment, longest int)
 	if a.Item != nil && a.Item.Err() != nil {
 		l.Fail(name, "its item's "+a.Item.Err().Error())
 	}
-	l.Add(Column{Kind: Int, Name: name, Step: 1, Attached: a, Order: SumBits}, p, 0, 1<<SumBits-1)
+	l.Add(Column{Kind: Int, Name: name, Step: 1, Attached: a, Holds: Checksum, Order: SumBits}, p, 0, 1<<SumBits-1)
 }
 
 // Mark gives a column its part in riding.

@@ -68,6 +68,7 @@ type Layout struct {
 	carrier, heading   int     // the same
 	step               float64 // of the position
 	linear, angles     []int   // the state's smooth columns, by how they blend
+	discrete           []int   // the others that everyone is sent
 	rotations          []int   // first columns
 	smooth             uint64  // of the first 64 columns
 	orders             []uint8 // by column: its code's order until it has learnt one
@@ -135,6 +136,8 @@ func newLayout(state, input []column.Column, kind int) *Layout {
 			l.angles = append(l.angles, i)
 		case c.Smooth():
 			l.linear = append(l.linear, i)
+		case c.Public():
+			l.discrete = append(l.discrete, i)
 		}
 	}
 	var contexts int8
@@ -201,6 +204,21 @@ const (
 	OnTeam     Audiences = 1 << wire.Team
 	Owning               = Predicting | OnTeam | 1<<wire.Owner
 )
+
+// Standing returns the set that a client stands in for an entity in its view.
+func Standing(owns, predicts, onTeam bool) Audiences {
+	set := InView
+	if owns {
+		set |= Owning
+	}
+	if predicts {
+		set |= Predicting
+	}
+	if onTeam {
+		set |= OnTeam
+	}
+	return set
+}
 
 // Has reports whether a column's audience is in the set.
 func (a Audiences) Has(audience uint8) bool { return a>>audience&1 != 0 }

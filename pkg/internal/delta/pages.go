@@ -23,6 +23,9 @@ const (
 	playerBits, shotBits = 24, 26
 )
 
+// IsEntity reports whether an id is no page's or card's.
+func IsEntity(id wire.ID) bool { return id < firstPage }
+
 func isPage(id wire.ID) bool { return id >= firstPage && id%(1<<pageBits) != 0 }
 
 // CardID returns the id of an entity's card. Its pages follow.

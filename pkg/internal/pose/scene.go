@@ -61,7 +61,7 @@ type Scene[S any] struct {
 func NewScene[S any](states *schema.Schema[S], layout *delta.Layout, terms wire.Terms, hitboxes func(*S, []lagcomp.Shape) []lagcomp.Shape) *Scene[S] {
 	s := &Scene[S]{painter: painter{layout, terms}, schema: states, hitboxes: hitboxes}
 	for i := range s.blended {
-		s.blended[i] = make([]float64, states.Width())
+		s.blended[i] = make([]float64, layout.Width())
 	}
 	return s
 }
@@ -174,6 +174,16 @@ func (s *Scene[S]) pop(body *Body) (truer, drawn pose, ok bool) {
 	return truer, drawn, wasDrawn && isDrawn && drawn.from.Since == body.Since && truer.from.Since == body.Since
 }
 
+// AddStill adds a row as it is, such as an effect or a card, and returns its place. Its pages are in a table,
+// or with nil in those of the loaded view.
+func (s *Scene[S]) AddStill(id wire.ID, row *delta.Row, pages *delta.Table) int {
+	s.Bodies = append(s.Bodies, Body{ID: id, Position: s.layout.Position(row.Values), blend: blend{row, row, 0}, truth: pages})
+	return len(s.Bodies) - 1
+}
+
+// Holds reports whether any table of the loaded view has a row.
+func (s *Scene[S]) Holds(id wire.ID) bool { return delta.Stack(s.held.tables).Latest(id) != nil }
+
 // Index returns the place of an entity among the Bodies, or -1.
 func (s *Scene[S]) Index(id wire.ID) int {
 	for i := range s.Bodies {
@@ -190,12 +200,11 @@ func (s *Scene[S]) ID(i int) wire.ID { return s.Bodies[i].ID }
 // State sets the declared fields of state to those of the i-th body.
 func (s *Scene[S]) State(i int, state *S) { s.unpack(&s.Bodies[i], state, &s.Pool) }
 
-func (s *Scene[S]) unpack(body *Body, state *S, pool *schema.Pool) {
+// Blended returns the i-th body's state in steps, valid until the next call.
+func (s *Scene[S]) Blended(i int) []float64 { return s.blend(&s.Bodies[i]) }
+
+func (s *Scene[S]) blend(body *Body) []float64 {
 	blended := s.blended[0]
-	if s.schema.Kinded() {
-		var blank S // another kind's fields may be there
-		*state = blank
-	}
 	body.write(s.layout, blended)
 	if body.easing {
 		truer, drawn, _ := s.pop(body)
@@ -204,7 +213,15 @@ func (s *Scene[S]) unpack(body *Body, state *S, pool *schema.Pool) {
 		s.layout.Shift(blended, s.blended[1], s.blended[2], s.easeWeight)
 	}
 	s.layout.SetBlendedPosition(blended, body.Position)
-	s.schema.UnpackBlended(state, blended)
+	return blended
+}
+
+func (s *Scene[S]) unpack(body *Body, state *S, pool *schema.Pool) {
+	if s.schema.Kinded() {
+		var blank S // another kind's fields may be there
+		*state = blank
+	}
+	s.schema.UnpackBlended(state, s.blend(body))
 	if len(s.schema.Of(body.from.Values).Attached) > 0 {
 		tables := delta.Stack(s.single[:])
 		if s.single[0] = body.truth; body.truth == nil {

@@ -1,0 +1,236 @@
+// Package tape is a match as it is recorded: the truth of each tick, which of it each player was sent, and
+// the views that they drew. Recordings, kill cams and delayed spectators all play from it. docs/recordings.md
+// has the format.
+package tape
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+
+	"github.com/hindsight/hindsight/pkg/geom"
+	"github.com/hindsight/hindsight/pkg/internal/column"
+	"github.com/hindsight/hindsight/pkg/internal/delta"
+	"github.com/hindsight/hindsight/pkg/internal/schema"
+	"github.com/hindsight/hindsight/pkg/lagcomp"
+	"github.com/hindsight/hindsight/pkg/level"
+	"github.com/hindsight/hindsight/pkg/wire"
+)
+
+// Sink takes a match from a server. No call may wait.
+type Sink interface {
+	// Begin comes before the first tick.
+	Begin(*Header)
+	// Take must copy what it keeps.
+	Take(*Tick)
+	// End follows the last tick, if there was one.
+	End()
+}
+
+// Header is what a match's ticks cannot be read without.
+type Header struct {
+	Terms    wire.Terms
+	State    uint64            // the hash of the state's declaration
+	Kinds    [][]column.Column // the state's columns, by kind
+	Inputs   int               // how many columns the input has
+	Messages []string
+}
+
+// Span is a part of one of a tick's lists.
+type Span struct{ From, To int32 }
+
+// Grown returns the part of a list that was added since it had a length.
+func Grown[T any](from int, list []T) Span { return Span{int32(from), int32(len(list))} }
+
+// Of returns a span's part of its list.
+func Of[T any](list []T, s Span) []T { return list[s.From:s.To:s.To] }
+
+// Tick is one tick, and what reached the server since the one before.
+type Tick struct {
+	Tick    wire.Tick
+	Level   *Level   // these two are shared, and are replaced instead of changed
+	Players []Person // in order of id
+
+	Rows     []Row // in order of id
+	Sheets   []Sheet
+	Reports  []Report
+	Shots    []Shot
+	Mail     []Mail
+	Outlines []Outline
+
+	Values  []int32
+	Entries []Entry
+	Hits    []wire.Hit
+	Bytes   []byte
+	Shapes  []lagcomp.Shape
+}
+
+// Level is what is played on.
+type Level struct {
+	wire.Level
+	Shapes []lagcomp.Shape // the game's walls, and then the mesh
+	Mesh   *level.Mesh
+}
+
+// Person is someone in the match.
+type Person struct {
+	ID        wire.PlayerID
+	Tag       string
+	Spectator bool
+}
+
+// Row is an entity, a card or a page as it truly was.
+type Row struct {
+	ID                wire.ID
+	Born, Since, Gone wire.Tick
+	Team              int
+	Values            Span
+
+	// The rest is not written.
+	Priority     float64
+	Parent       int32 // a card's or a page's entity among the Rows; -1 for an entity
+	Audience     uint8
+	Global, Bulk bool
+}
+
+// Sheet is the table that one player was sent.
+type Sheet struct {
+	Player, As wire.PlayerID // As is whose own fields they get
+	Team       int
+	Entries    Span
+}
+
+// Entry is a run of rows that were sent just as the truth has them, from ID on. With no Run it is one row with a
+// life of its own, whose values are the truth's of the tick Sampled.
+type Entry struct {
+	ID                         wire.ID
+	Run                        int32
+	Sampled, Born, Since, Gone wire.Tick
+}
+
+// Report is a view that a player said was on their screen.
+type Report struct {
+	Player wire.PlayerID
+	View   wire.View
+}
+
+// Shot is a shot that was decided, or with Impact what its projectile did.
+type Shot struct {
+	Report
+	Number                        uint32
+	Impact                        bool
+	Weapon, Outcome, Reason, Part string
+	Origin, Dir                   geom.Vec3
+	Distance                      float64
+	Hits                          Span
+	Target                        Outline // as it was judged
+}
+
+// Mail is a message to a player, or with 0 to all.
+type Mail struct {
+	To       wire.PlayerID
+	Packet   Span
+	Delivery uint8 // not written
+}
+
+// Outline is an entity's hitboxes and muzzle, for a program that does not have the game's code.
+type Outline struct {
+	ID     wire.ID
+	Place  schema.Place // where the entity was for these
+	Muzzle geom.Vec3
+	Shapes Span
+}
+
+// Reset empties a tick, and keeps its memory.
+func (t *Tick) Reset() { t.Copy(&Tick{}) }
+
+// Copy makes a tick equal to another, in its own memory.
+func (t *Tick) Copy(o *Tick) {
+	t.Tick, t.Level, t.Players = o.Tick, o.Level, o.Players
+	t.Rows, t.Sheets, t.Reports = append(t.Rows[:0], o.Rows...), append(t.Sheets[:0], o.Sheets...), append(t.Reports[:0], o.Reports...)
+	t.Shots, t.Mail, t.Outlines = append(t.Shots[:0], o.Shots...), append(t.Mail[:0], o.Mail...), append(t.Outlines[:0], o.Outlines...)
+	t.Values, t.Entries, t.Hits = append(t.Values[:0], o.Values...), append(t.Entries[:0], o.Entries...), append(t.Hits[:0], o.Hits...)
+	t.Bytes, t.Shapes = append(t.Bytes[:0], o.Bytes...), append(t.Shapes[:0], o.Shapes...)
+}
+
+// Size returns about how many bytes a tick holds.
+func (t *Tick) Size() int {
+	return 4*len(t.Values) + len(t.Bytes) + 64*(len(t.Rows)+len(t.Entries)+len(t.Hits)) + 128*(len(t.Shapes)+len(t.Reports)+3*len(t.Shots))
+}
+
+// Find returns the place of a row, or where it would be.
+func (t *Tick) Find(id wire.ID) (int, bool) {
+	return slices.BinarySearchFunc(t.Rows, id, func(r Row, id wire.ID) int { return cmp.Compare(r.ID, id) })
+}
+
+// AddRow appends a row, with a copy of its values.
+func (t *Tick) AddRow(row Row, values []int32) []int32 {
+	from := len(t.Values)
+	t.Values = append(t.Values, values...)
+	row.Values = Grown(from, t.Values)
+	t.Rows = append(t.Rows, row)
+	return t.Values[from:]
+}
+
+// AddSheet notes how a table that was sent differs from the tick's Rows.
+func (t *Tick) AddSheet(sheet Sheet, sent []*delta.Row) {
+	from, at, running := len(t.Entries), 0, false
+	for _, row := range sent {
+		for ; at < len(t.Rows) && t.Rows[at].ID < row.ID; at++ {
+			running = false
+		}
+		switch plain := at < len(t.Rows) && t.Rows[at].sentAs(row, t.Tick); {
+		case plain && running:
+			t.Entries[len(t.Entries)-1].Run++
+			at++
+		case plain:
+			t.Entries, running = append(t.Entries, Entry{ID: row.ID, Run: 1}), true
+			at++
+		default:
+			t.Entries, running = append(t.Entries, Entry{row.ID, 0, row.Sampled, row.Born, row.Since, row.Gone}), false
+		}
+	}
+	sheet.Entries = Grown(from, t.Entries)
+	t.Sheets = append(t.Sheets, sheet)
+}
+
+func (r *Row) sentAs(sent *delta.Row, tick wire.Tick) bool {
+	return r.ID == sent.ID && r.Born == sent.Born && r.Since == sent.Since && r.Gone == sent.Gone && sent.Sampled == cmp.Or(r.Gone, tick)
+}
+
+// Sheet returns what a player was sent, or nil.
+func (t *Tick) Sheet(player wire.PlayerID) *Sheet {
+	for i := range t.Sheets {
+		if t.Sheets[i].Player == player {
+			return &t.Sheets[i]
+		}
+	}
+	return nil
+}
+
+// Sent visits a sheet's rows. One that is not as the truth has it has no Run.
+func (t *Tick) Sent(sheet *Sheet, yield func(Entry)) {
+	for _, entry := range Of(t.Entries, sheet.Entries) {
+		if entry.Run == 0 {
+			yield(entry)
+			continue
+		}
+		at, _ := t.Find(entry.ID)
+		for _, row := range t.Rows[at:min(at+int(entry.Run), len(t.Rows))] {
+			yield(Entry{row.ID, 1, cmp.Or(row.Gone, t.Tick), row.Born, row.Since, row.Gone})
+		}
+	}
+}
+
+// Audiences returns those that a sheet's player stands in for an entity.
+func (s *Sheet) Audiences(meta delta.Meta, team int) delta.Audiences {
+	return delta.Standing(meta.Owner == s.As, meta.Role&delta.RolePredicted != 0, team != 0 && team == s.Team)
+}
+
+// Among returns a tick of some that are in order, or nil.
+func Among(ticks []Tick, tick wire.Tick) *Tick {
+	if at := sort.Search(len(ticks), func(i int) bool { return ticks[i].Tick >= tick }); at < len(ticks) && ticks[at].Tick == tick {
+		return &ticks[at]
+	}
+	return nil
+}
