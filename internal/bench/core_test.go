@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"runtime"
+	"slices"
 	"testing"
 	"time"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/hindsight/hindsight/pkg/geom"
 	"github.com/hindsight/hindsight/pkg/netcode"
 	"github.com/hindsight/hindsight/pkg/netsim"
+	"github.com/hindsight/hindsight/pkg/replay"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
 
@@ -31,8 +33,11 @@ type crowd struct {
 }
 
 func newCrowd(tb testing.TB, game netcode.Game[arena.State, arena.Input], players int, every time.Duration) *crowd {
-	tb.Helper()
-	server, err := netcode.NewServer(game, netcode.ServerConfig{Level: arena.Open})
+	return newCrowdWith(tb, game, players, every, nil)
+}
+
+func newCrowdWith(tb testing.TB, game netcode.Game[arena.State, arena.Input], players int, every time.Duration, recorder netcode.Recorder) *crowd {
+	server, err := netcode.NewServer(game, netcode.ServerConfig{Level: arena.Open, Recorder: recorder})
 	if err != nil {
 		tb.Fatal(err)
 	}
@@ -270,4 +275,28 @@ func TestClientsThatJoinedAtDifferentTimesDecodeSharedRows(t *testing.T) {
 			t.Errorf("client %d could not decode %d snapshots, and kept %d", n, s.BadPackets, s.Snapshots)
 		}
 	}
+}
+
+// BenchmarkRecording plays two equal matches by turns, so that the machine's moods fall on both. It times the
+// server's own calls; the writing is done beside them.
+func BenchmarkRecording(b *testing.B) {
+	folder, err := replay.OpenFolder(replay.FolderConfig{Dir: b.TempDir()})
+	if err != nil {
+		b.Fatal(err)
+	}
+	plain := newCrowd(b, arena.Options{}.Game(), 10, 250*time.Millisecond)
+	recorded := newCrowdWith(b, arena.Options{}.Game(), 10, 250*time.Millisecond, folder.Match("main"))
+	var ratios []float64
+	for b.Loop() {
+		plain.inServer, recorded.inServer = 0, 0
+		plain.tick()
+		recorded.tick()
+		ratios = append(ratios, float64(recorded.inServer)/float64(plain.inServer))
+	}
+	recorded.server.Close()
+	folder.Wait()
+	slices.Sort(ratios)
+	stats := folder.Stats()
+	b.ReportMetric(100*(ratios[len(ratios)/2]-1), "%-more-tick")
+	b.ReportMetric(float64(stats.Bytes)/1000/float64(recorded.server.Stats().Ticks-stats.LostTicks)*60*tickRate, "kB/minute")
 }
