@@ -6,10 +6,14 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hindsight/hindsight/internal/testkit/race"
 	"github.com/hindsight/hindsight/pkg/geom"
 )
 
 func TestALoneRestlessPlayerIsPredictedWithoutCorrections(t *testing.T) {
+	if race.Enabled {
+		t.Skip("a long play on one goroutine")
+	}
 	const ticks = 12_000
 	for link, most := range map[string]int{"reference": 0, "mobile": ticks / 100} {
 		m := start(t, Options{}, link, 1)

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/hindsight/hindsight/internal/arena"
+	"github.com/hindsight/hindsight/internal/testkit/race"
 	"github.com/hindsight/hindsight/pkg/lagcomp"
 	"github.com/hindsight/hindsight/pkg/netcode"
 	"github.com/hindsight/hindsight/pkg/netsim"
@@ -23,6 +24,9 @@ type fight struct {
 
 func newFight(t *testing.T, options arena.Options, tickRate int, link string) *fight {
 	t.Helper()
+	if race.Enabled {
+		t.Skip("a long play on one goroutine; the programs' tests run bots side by side")
+	}
 	match, err := netsim.NewMatch(options.Game(), options.Configure(netcode.ServerConfig{TickRate: tickRate}), 1)
 	if err != nil {
 		t.Fatal(err)
