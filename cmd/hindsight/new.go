@@ -32,6 +32,6 @@ func (c *newCmd) Run(ctx context.Context) error {
 	if err := scaffold.Resolve(ctx, c.Dir, os.Stderr); err != nil {
 		return fmt.Errorf("its modules could not be fetched (%w); once that is mended, run `go mod tidy` in %s", err, c.Dir)
 	}
-	fmt.Printf("\nIn that folder:\n  go test ./...\n  go run . demo\n  go run . serve --web localhost:8080\n\nREADME.md says what is where.\n")
+	fmt.Printf("\nIn that folder:\n  go test ./...\n  go run . demo\n  go run . demo --play\n\nREADME.md says what is where.\n")
 	return nil
 }

@@ -7,6 +7,7 @@ import { View } from "./view";
 const canvas = document.querySelector("canvas") as HTMLCanvasElement;
 const controls = new Controls(canvas);
 const options = optionsFromURL();
+let spawnedAt = -1;
 
 try {
   const view = await View.load(canvas);
@@ -20,6 +21,9 @@ function play(client: Client<Game>, view: View): void {
   const frame = client.update(controls.input());
   if (options.bot) {
     controls.yaw = frame.input.yaw;
+  } else if (frame.self && frame.self.since !== spawnedAt) {
+    spawnedAt = frame.self.since;
+    controls.yaw = Math.atan2(-frame.self.position.y, -frame.self.position.x); // towards the middle of the yard
   }
   // The camera follows the mouse, not the avatar, so looking around waits for no tick.
   const aim = controls.aim();

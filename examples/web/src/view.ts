@@ -34,13 +34,13 @@ export class View {
         part.castShadow = part.receiveShadow = true;
       });
     }
-    const sun = new THREE.DirectionalLight(0xfff2dd, 2.5);
+    const sun = new THREE.DirectionalLight(0xfff2dd, 2.2);
     sun.position.set(-14, 20, 9);
     sun.castShadow = true;
     sun.shadow.mapSize.set(2048, 2048);
     Object.assign(sun.shadow.camera, { left: -25, right: 25, top: 25, bottom: -25 });
     this.#scene.background = new THREE.Color(0x8ec5f0);
-    this.#scene.add(yard.scene, sun, new THREE.HemisphereLight(0xcfe6ff, 0x8a7a5c, 1.3));
+    this.#scene.add(yard.scene, sun, new THREE.HemisphereLight(0xcfe6ff, 0xd9b98a, 1.7));
 
     new ResizeObserver(() => {
       this.#renderer.setDrawingBufferSize(canvas.clientWidth, canvas.clientHeight, devicePixelRatio);

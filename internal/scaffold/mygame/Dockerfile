@@ -1,7 +1,7 @@
 FROM golang:1.26-bookworm AS build
 WORKDIR /src
 COPY . .
-RUN CGO_ENABLED=0 go build -trimpath -o /out/mygame .
+RUN CGO_ENABLED=0 go build -trimpath -o /out/mygame . && /out/mygame build web --out /out/site
 
 FROM debian:bookworm-slim
 # iproute2 has tc, with which docker-compose.yml impairs the link.
@@ -10,7 +10,8 @@ RUN apt-get update \
  && rm -rf /var/lib/apt/lists/* \
  && install -d -o 10001 -g 10001 -m 700 /var/lib/mygame
 COPY --from=build /out/mygame /usr/local/bin/
-ENV HINDSIGHT_STATE=/var/lib/mygame
+COPY --from=build /out/site /usr/local/share/mygame
+ENV HINDSIGHT_STATE=/var/lib/mygame HINDSIGHT_WEB_DIR=/usr/local/share/mygame
 # A number, so that Kubernetes can tell that it is not root.
 USER 10001:10001
 EXPOSE 4433/udp

@@ -1,6 +1,6 @@
 # The server and bots, with real delay and loss between them. The host's kernel must have netem.
 #
-#   docker compose up --build
+#   docker compose up --build      # then play at http://localhost:8080
 #   NETEM='delay 80ms 30ms loss 5%' BOTS=8 docker compose up
 
 x-impaired: &impaired
@@ -25,8 +25,8 @@ x-impaired: &impaired
 services:
   server:
     <<: *impaired
-    command: [serve]
-    ports: ["${GAME_PORT:-4433}:4433/udp"]
+    command: [serve, "--web=:8080", "--web-advertise=:${GAME_PORT:-4433}"]
+    ports: ["${GAME_PORT:-4433}:4433/udp", "${WEB_PORT:-8080}:8080"]
     volumes: ["state:/var/lib/mygame"]
 
   bots:

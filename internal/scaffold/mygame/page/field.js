@@ -7,7 +7,14 @@ const height = 20;
 const radius = 0.5;
 
 const beamTime = 200; // milliseconds
-const colours = { floor: "#161d29", wall: "#46536b", self: "#5ce1a0", player: "#6cb6ff", drone: "#ff9f43" };
+const colours = {
+  floor: "#161d29",
+  wall: "#46536b",
+  miss: "#a8b3c7",
+  self: "#5ce1a0",
+  player: "#6cb6ff",
+  drone: "#ff9f43",
+};
 
 /** Draws the field from above, with y up. */
 export class Field {
@@ -68,7 +75,7 @@ export class Field {
     this.#beams = this.#beams.filter(({ at }) => now - at < beamTime);
     for (const { trace, at } of this.#beams) {
       pen.globalAlpha = 1 - (now - at) / beamTime;
-      pen.strokeStyle = trace.outcome === "hit" ? colours.self : colours.wall;
+      pen.strokeStyle = trace.outcome === "hit" ? colours.self : colours.miss;
       pen.lineWidth = 0.12;
       for (const { origin, dir, range } of trace.rays) {
         pen.beginPath();

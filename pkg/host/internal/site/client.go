@@ -67,7 +67,7 @@ func (c Client) installedFrom(ctx context.Context) string {
 
 // compile returns the client's WebAssembly, and the script from Go's own files that runs it.
 func (c Client) compile(ctx context.Context) (code, runtime []byte, err error) {
-	total, err := c.check(ctx)
+	packages, err := c.check(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -85,12 +85,12 @@ func (c Client) compile(ctx context.Context) (code, runtime []byte, err error) {
 	defer os.RemoveAll(work)
 
 	// The go command leaves an output alone that is up to date, so it is the judge of the cache.
-	out, cache := filepath.Join(work, "game.wasm"), c.cache()
+	out, cache := filepath.Join(work, "game.wasm"), cacheOf(packages[len(packages)-1])
 	cached := cache.load()
 	if cached != nil {
 		_ = os.WriteFile(out, cached, 0o600)
 	}
-	meter := &meter{to: c.Progress, total: total}
+	meter := &meter{to: c.Progress, total: len(packages)}
 	_, err = c.run(ctx, forBrowser, meter, "build", "-v", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", out, c.Package)
 	if err != nil {
 		return nil, nil, err
@@ -101,19 +101,19 @@ func (c Client) compile(ctx context.Context) (code, runtime []byte, err error) {
 	return code, runtime, err
 }
 
-// check finds the mistakes that would build, and returns how many packages there are to compile.
-func (c Client) check(ctx context.Context) (int, error) {
+// check finds the mistakes that would build, and returns the packages to compile, with the client last.
+func (c Client) check(ctx context.Context) ([]string, error) {
 	listed, err := c.run(ctx, forBrowser, nil, "list", "-deps", "-f", "{{.ImportPath}}:{{.Name}}", c.Package)
 	packages := strings.Fields(string(listed))
 	switch {
 	case err != nil:
-		return 0, err
+		return nil, err
 	case slices.Contains(packages, library+"/pkg/host:host"):
-		return 0, fmt.Errorf("%s imports package host, which would bring the server to the browser; move the game's rules to a package that does not", c.Package)
+		return nil, fmt.Errorf("%s imports package host, which would bring the server to the browser; move the game's rules to a package that does not", c.Package)
 	case !slices.Contains(packages, library+"/pkg/bind:bind") || !strings.HasSuffix(packages[len(packages)-1], ":main"):
-		return 0, fmt.Errorf("%s is not a game's client: that is a main package which calls bind.Program's Main", c.Package)
+		return nil, fmt.Errorf("%s is not a game's client: that is a main package which calls bind.Program's Main", c.Package)
 	}
-	return len(packages), nil
+	return packages, nil
 }
 
 // Describe runs the client on this machine, where all it does is describe itself.
@@ -153,13 +153,12 @@ func (c Client) run(ctx context.Context, env []string, meter *meter, args ...str
 // cache is the file that keeps a client's last build. It is only a saving, so its faults are not errors.
 type cache string
 
-func (c Client) cache() cache {
+func cacheOf(pkg string) cache {
 	root, err := os.UserCacheDir()
 	if err != nil {
 		return ""
 	}
-	dir, _ := filepath.Abs(c.Dir)
-	return cache(filepath.Join(root, "hindsight", "web", fmt.Sprintf("%.8x.wasm", sha256.Sum256([]byte(dir+"\x00"+c.Package)))))
+	return cache(filepath.Join(root, "hindsight", "web", fmt.Sprintf("%.8x.wasm", sha256.Sum256([]byte(pkg)))))
 }
 
 func (c cache) load() []byte {
