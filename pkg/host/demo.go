@@ -153,11 +153,10 @@ func (d *demo[S, I]) run(ctx context.Context) (err error) {
 		return err
 	}
 	defer relay.Close()
-	var browsers *webPort
-	if d.web != "" {
-		if browsers, err = openWeb(d.web, d.site, &d.server); err != nil {
-			return err
-		}
+	browsers, err := openWeb(d.web, d.site, &d.server)
+	if err != nil {
+		return err
+	} else if browsers != nil {
 		defer browsers.Close()
 		d.server.Web.Advertise = relay.Addr().String()
 		browsers.routes.Handle(webRoutes+"link", linkSwitch(d.link, relay.SetProfile))

@@ -72,11 +72,10 @@ func (s Server[S, I]) Run(ctx context.Context) error {
 		}
 		defer probes.Close()
 	}
-	var browsers *webPort
-	if s.Web != "" {
-		if browsers, err = openWeb(s.Web, s.Site, &s.Config); err != nil {
-			return err
-		}
+	browsers, err := openWeb(s.Web, s.Site, &s.Config)
+	if err != nil {
+		return err
+	} else if browsers != nil {
 		defer browsers.Close()
 	}
 	s.Config.Log, s.Config.Observer, s.Config.Admit = s.Log.Logger, monitor.Observer, inTurn(s.Tokens, s.Config.Admit)

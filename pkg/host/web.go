@@ -24,8 +24,11 @@ type webPort struct {
 	link   string
 }
 
-// openWeb also turns on the server's side of it, in the config. The site may be nil.
+// openWeb also turns on the server's side of it, in the config. The site may be nil, and with no address so is the port.
 func openWeb(address string, site fs.FS, config *transport.ServerConfig) (*webPort, error) {
+	if address == "" {
+		return nil, nil
+	}
 	config.Web = cmp.Or(config.Web, &transport.WebConfig{})
 	// Beside the players' WebSockets there is room for browsers that are loading the page.
 	const loading, loadingPerAddress = 2048, 64
