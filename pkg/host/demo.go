@@ -50,6 +50,7 @@ type demoCommand[S, I any] struct {
 	Duration *time.Duration `placeholder:"D" help:"How long to play (15s, or with a person until they stop)."`
 	Log      string         `placeholder:"FILE" help:"Also keep the server's log in this file."`
 	kong.Plugins
+	Recording  recordFlags                   `embed:""`
 	ForClients Flags[transport.ClientConfig] `embed:""`
 	ForServer  Flags[transport.ServerConfig] `embed:"" group:"Game"`
 	Match      matchFlags                    `embed:"" group:"Game"`
@@ -91,7 +92,11 @@ func (c *demoCommand[S, I]) Run(ctx context.Context) error {
 	}
 	captureWarnings(d.server.Log)
 
-	err = d.run(ctx)
+	recordings, err := record(&d.server, c.Recording.Record, int64(c.Recording.RecordLimit), d.server.Log)
+	if err == nil {
+		err = d.run(ctx)
+		recordings.finish()
+	}
 	if err = errors.Join(err, tally.Close(), sink.Close(), <-read); err != nil {
 		return err
 	}

@@ -28,6 +28,7 @@ type serveCommand[S, I any] struct {
 	Web          webFlags                      `embed:"" group:"Browsers"`
 	WebAdvertise string                        `group:"Browsers" placeholder:"HOST[:PORT]" help:"Where browsers reach the UDP port, if not at --advertise: at a relay, say."`
 	Operation    operationFlags                `embed:"" group:"Operation"`
+	Recording    recordFlags                   `embed:"" group:"Operation"`
 	Limits       limitFlags                    `embed:"" group:"Limits"`
 
 	program Program[S, I]
@@ -56,6 +57,7 @@ func (c *serveCommand[S, I]) Run(ctx context.Context) error {
 	return Server[S, I]{
 		Game: c.program.Game, Config: config, Log: log, Tokens: c.Access.tokens, Web: c.Web.Web, Site: site,
 		HTTP: c.Operation.HTTP, Pprof: c.Operation.Pprof, Metrics: c.program.Metrics, AgonesIdle: c.Operation.AgonesIdle,
+		Record: c.Recording.Record, RecordLimit: int64(c.Recording.RecordLimit),
 		Listening: func(addr net.Addr, fingerprint, link string) string {
 			if c.Operation.Duration > 0 {
 				time.AfterFunc(c.Operation.Duration, stop)

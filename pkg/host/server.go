@@ -40,6 +40,10 @@ type Server[S, I any] struct {
 	Web  string
 	Site fs.FS
 
+	// Record is a folder in which each match is recorded, and RecordLimit a bound on the bytes there; see docs/replays.md.
+	Record      string
+	RecordLimit int64
+
 	// AgonesIdle is how long a server in an Agones fleet may be allocated and empty before it stops: 2 minutes.
 	AgonesIdle time.Duration
 	// Listening is called once players can join. The link is Web's URL, if any. It returns how they do that, for the log.
@@ -59,9 +63,14 @@ func (s Server[S, I]) Run(ctx context.Context) error {
 		s.Log = eventlog.New(io.Discard)
 		defer s.Log.Close()
 	}
+	recordings, err := record(&s.Config, s.Record, s.RecordLimit, s.Log.Logger)
+	if err != nil {
+		return err
+	}
 	var server *transport.Server[S, I]
+	totals := func() ops.Totals { return ops.Totals{Stats: server.Stats(), Recordings: recordings.stats()} }
 	monitor := ops.NewMonitor(s.Config.Observer)
-	monitor.Count(func() transport.Stats { return server.Stats() }, s.Log.Dropped)
+	monitor.Count(totals, s.Log.Dropped)
 	if err := monitor.Add(s.Metrics); err != nil {
 		return err
 	}
@@ -109,8 +118,9 @@ func (s Server[S, I]) Run(ctx context.Context) error {
 		}, s.Log.Logger)
 	}
 	err = server.Run(ctx)
+	recordings.finish()
 	leaveFleet()
-	ops.LogSummary(s.Log.Logger, server.Stats())
+	ops.LogSummary(s.Log.Logger, totals())
 	return err
 }
 

@@ -25,9 +25,10 @@ type FolderConfig struct {
 	// MaxBytes bounds the recordings in it; zero is no bound. The oldest are removed to make room, and a match
 	// whose file reaches a quarter of it goes on in another.
 	MaxBytes int64
-	// OnFile is told of each file as it is made, and OnError of each failure. A match that has failed to write
-	// tries a new file every five seconds. Both may be nil, and are called from many goroutines.
-	OnFile  func(room, path string)
+	// OnFile is told of each file as it is made, with the match's time at its first tick, and OnError of each
+	// failure. A match that has failed to write tries a new file every five seconds. Both may be nil, and are
+	// called from many goroutines.
+	OnFile  func(room, path string, from time.Duration)
 	OnError func(room string, err error)
 }
 

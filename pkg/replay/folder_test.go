@@ -36,7 +36,7 @@ func TestAFileIsNeverMoreThanTwoSecondsBehindItsMatch(t *testing.T) {
 	warm(t)
 	synctest.Test(t, func(t *testing.T) {
 		dir, made := t.TempDir(), ""
-		folder := assettest.Must(replay.OpenFolder(replay.FolderConfig{Dir: dir, OnFile: func(_, path string) { made = path }}))
+		folder := assettest.Must(replay.OpenFolder(replay.FolderConfig{Dir: dir, OnFile: func(_, path string, _ time.Duration) { made = path }}))
 		folder.Match("never begun")
 		s := record(t, rink(1, 3), netcode.ServerConfig{Recorder: folder.Match("../../room")}, 1)
 		for s.inStep(2 * time.Second); s.Now < 8*time.Second; s.inStep(50 * time.Millisecond) {
@@ -86,7 +86,7 @@ func TestPlayGoesOnWhileTheDiskFailsOrHangs(t *testing.T) {
 		var errors atomic.Int32
 		dir, hang := filepath.Join(t.TempDir(), "recordings"), make(chan struct{})
 		folder := assettest.Must(replay.OpenFolder(replay.FolderConfig{
-			Dir: dir, OnError: func(string, error) { errors.Add(1) }, OnFile: func(string, string) { <-hang },
+			Dir: dir, OnError: func(string, error) { errors.Add(1) }, OnFile: func(string, string, time.Duration) { <-hang },
 		}))
 		_ = os.Remove(dir)
 		s := record(t, rink(1, 3), netcode.ServerConfig{Recorder: folder.Match("main")}, 1)

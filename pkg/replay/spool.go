@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/hindsight/hindsight/pkg/internal/tape"
+	"github.com/hindsight/hindsight/pkg/wire"
 )
 
 const (
@@ -87,7 +88,7 @@ type reel struct {
 }
 
 func (r *reel) take(t *tape.Tick) {
-	if r.unsaved++; r.writer == nil && !r.open() {
+	if r.unsaved++; r.writer == nil && !r.open(t.Tick) {
 		r.lose()
 		return
 	}
@@ -99,7 +100,7 @@ func (r *reel) take(t *tape.Tick) {
 	}
 }
 
-func (r *reel) open() bool {
+func (r *reel) open(first wire.Tick) bool {
 	now := time.Now()
 	if now.Before(r.retryAt) {
 		return false
@@ -113,7 +114,7 @@ func (r *reel) open() bool {
 	if r.writer.Begin(r.header); r.writer.err == nil {
 		r.folder.count(func(s *FolderStats) { s.Files++ })
 		if tell := r.folder.config.OnFile; tell != nil {
-			tell(r.room, member.file.Name())
+			tell(r.room, member.file.Name(), r.header.Terms.Period.Duration(first.Instant()))
 		}
 	}
 	return true

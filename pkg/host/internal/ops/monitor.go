@@ -100,7 +100,7 @@ func (m *Monitor) Add(metrics []prometheus.Collector) error {
 }
 
 // Count adds the totals that the server and its log keep themselves. Call it once, before Add.
-func (m *Monitor) Count(stats func() transport.Stats, droppedRecords func() int) {
+func (m *Monitor) Count(stats func() Totals, droppedRecords func() int) {
 	m.registry.MustRegister(totals(stats), prometheus.NewCounterFunc(
 		prometheus.CounterOpts{Name: prefix + "dropped_log_records_total", Help: "Log records lost to an output that was blocked or failing."},
 		func() float64 { return float64(droppedRecords()) }))

@@ -29,7 +29,7 @@ func TestEveryCountOfTheServerIsAMetric(t *testing.T) {
 		}
 		var stats transport.Stats
 		reflect.ValueOf(&stats).Elem().FieldByIndex(field.Index).SetInt(1)
-		showing := slices.DeleteFunc(append(gauges(&stats), counters(&stats)...), func(f figure) bool { return f.value == 0 })
+		showing := slices.DeleteFunc(append(gauges(&Totals{Stats: stats}), counters(&Totals{Stats: stats})...), func(f figure) bool { return f.value == 0 })
 		if len(showing) != 1 {
 			t.Errorf("%s shows as %v; it needs one line in totals.go", field.Name, showing)
 		}
@@ -38,8 +38,8 @@ func TestEveryCountOfTheServerIsAMetric(t *testing.T) {
 
 func TestMetricsShowWhatWasObserved(t *testing.T) {
 	m := NewMonitor(transport.Observer{})
-	m.Count(func() transport.Stats {
-		return transport.Stats{BytesOut: 900, Rooms: 2, Rejections: map[transport.Rejection]int{transport.RoomFull: 3}}
+	m.Count(func() Totals {
+		return Totals{Stats: transport.Stats{BytesOut: 900, Rooms: 2, Rejections: map[transport.Rejection]int{transport.RoomFull: 3}}}
 	}, func() int { return 7 })
 	m.Observer.Tick(transport.TickSample{Late: 30 * time.Millisecond, Took: 2 * time.Millisecond})
 	m.Observer.Link(transport.LinkSample{RTT: 190 * time.Millisecond, Loss: 0.1})

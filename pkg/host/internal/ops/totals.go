@@ -4,16 +4,23 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"go.uber.org/zap"
 
+	"github.com/hindsight/hindsight/pkg/replay"
 	"github.com/hindsight/hindsight/pkg/transport"
 )
 
-// figure is one number of [transport.Stats], under the name that the metrics and the summary share.
+// Totals are all that a server counts.
+type Totals struct {
+	transport.Stats
+	Recordings replay.FolderStats
+}
+
+// figure is one number of [Totals], under the name that the metrics and the summary share.
 type figure struct {
 	name, help string
 	value      int
 }
 
-func gauges(s *transport.Stats) []figure {
+func gauges(s *Totals) []figure {
 	return []figure{
 		{"players", "Players in all rooms, with those whose place is being kept.", s.Players},
 		{"entities", "Entities in all rooms.", s.Entities},
@@ -22,7 +29,7 @@ func gauges(s *transport.Stats) []figure {
 	}
 }
 
-func counters(s *transport.Stats) []figure {
+func counters(s *Totals) []figure {
 	return []figure{
 		{"ticks", "Ticks run, in all rooms.", s.Ticks},
 		{"late_ticks", "Ticks that started more than half a tick late.", s.LateTicks},
@@ -53,11 +60,15 @@ func counters(s *transport.Stats) []figure {
 		{"reconnects", "Players taken back after a lost connection.", s.Reconnects},
 		{"room_panics", "Rooms ended by a panic.", s.Panics},
 		{"room_hangs", "Rooms ended because the game did not return.", s.Hangs},
+		{"recordings", "Files of recordings that were begun.", s.Recordings.Files},
+		{"recorded_bytes", "Bytes written to them.", int(s.Recordings.Bytes)},
+		{"recording_errors", "Times that a recording could not be written.", s.Recordings.Errors},
+		{"unrecorded_ticks", "Ticks lost to a disk that failed or was too slow.", s.Recordings.LostTicks},
 	}
 }
 
 // LogSummary writes the server's totals as its last record.
-func LogSummary(log *zap.Logger, s transport.Stats) {
+func LogSummary(log *zap.Logger, s Totals) {
 	var fields []zap.Field
 	for _, f := range counters(&s) {
 		fields = append(fields, zap.Int(f.name, f.value))
@@ -72,7 +83,7 @@ func LogSummary(log *zap.Logger, s transport.Stats) {
 }
 
 // totals reads the server's own counts at each scrape, so that nothing is counted twice.
-type totals func() transport.Stats
+type totals func() Totals
 
 var (
 	rejections  = describe("rejections_total", "Newcomers turned away.", "reason")
@@ -81,7 +92,7 @@ var (
 
 // Describe does not ask the server, which may not exist yet.
 func (totals) Describe(out chan<- *prometheus.Desc) {
-	prometheus.DescribeByCollect(totals(func() (none transport.Stats) { return none }), out)
+	prometheus.DescribeByCollect(totals(func() (none Totals) { return none }), out)
 	out <- rejections
 	out <- disconnects
 }
