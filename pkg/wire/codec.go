@@ -7,9 +7,8 @@ import (
 	"math"
 	"unicode/utf8"
 
+	"github.com/vmihailenco/msgpack/v5"
 	"github.com/vmihailenco/msgpack/v5/msgpcode"
-
-	"github.com/hindsight/hindsight/pkg/internal/msgpack"
 )
 
 const (
