@@ -14,7 +14,7 @@ import (
 type Message[T any] struct {
 	name     string
 	delivery Delivery
-	declare  func(*T, *wire.Fields)
+	declare  *func(*T, *wire.Fields) // a pointer, so that messages can be compared
 	schema   *schema.Message[T]
 	err      error
 }
@@ -59,7 +59,7 @@ type mailbox struct {
 
 // NewMessage declares a message. A fault in the declaration is reported by NewServer and NewClient.
 func NewMessage[T any](name string, delivery Delivery, declare func(*T, *wire.Fields)) *Message[T] {
-	m := &Message[T]{name: name, delivery: delivery, declare: declare}
+	m := &Message[T]{name: name, delivery: delivery, declare: &declare}
 	if m.schema, m.err = schema.NewMessage(declare); delivery > Ordered && delivery != InTime {
 		m.err = errors.New("the delivery must be Unreliable, Reliable, Ordered or InTime")
 	}

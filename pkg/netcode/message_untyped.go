@@ -12,8 +12,8 @@ import (
 func (m *Message[T]) Untyped() column.Untyped[Envelope, Outbox] {
 	probe := new(T)
 	fields := column.NewList(probe)
-	if m.declare != nil {
-		m.declare(probe, (*wire.Fields)(fields))
+	if declare := *m.declare; declare != nil {
+		declare(probe, (*wire.Fields)(fields))
 	}
 	return column.Untyped[Envelope, Outbox]{
 		Name: m.name, Type: reflect.TypeFor[T](), Fields: fields,
