@@ -45,7 +45,9 @@ func (c *comparison[S, I]) fill(record *ShotRecord, aim lagcomp.Ray, hits []Hit)
 	// A shot that went through cover to hit has not been granted anything by the rewind.
 	if c.locate(record); record.TargetExists && record.Reason == lagcomp.Struck && !slices.ContainsFunc(hits[0].Passed, func(p Passage) bool { return p.Cover }) {
 		sight := lagcomp.Between(record.Origin, hits[0].Point.Add(record.PresentPos.Sub(record.TargetPos)))
-		record.BehindCover = c.gunnery.Covered(sight, c.present)
+		if record.BehindCover = c.gunnery.Covered(sight, c.present); record.BehindCover {
+			record.Cover = c.gunnery.Strike(sight, c.present, c.present.Index(s.shooter)).Cover
+		}
 	}
 }
 

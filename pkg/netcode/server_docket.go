@@ -97,7 +97,7 @@ func (d *docket) close(record *ShotRecord, view wire.View, to *player) {
 		verdict := wire.Verdict{Shot: record.Number, Outcome: string(record.Outcome), Reason: string(record.Reason), Damage: record.Damage}
 		if record.Outcome == lagcomp.Hit {
 			verdict.Target, verdict.Part = record.Target, record.Part
-		} else if to.version > wire.Version {
+		} else if to.version > wire.Version && record.Outcome == lagcomp.Miss {
 			verdict.Part = record.Cover.Part
 		}
 		d.out.add(to.ID, Ordered, d.encoder.Verdict(&verdict))

@@ -113,7 +113,7 @@ type ShotRecord struct {
 	Gap         float64 // by how much it missed
 	Distance    float64 // how far it went
 	Damage      int
-	Cover       lagcomp.Shape // what stopped a miss, if anything did; a mesh's Part is its material
+	Cover       lagcomp.Shape // what stopped a miss, or a hit is now BehindCover of; a mesh's Part is its material
 	Mesh        *level.Mesh   // the level's, or nil
 
 	Hits   []HitRecord

@@ -77,6 +77,8 @@ func TestTheKeptLogsStillReadTheSame(t *testing.T) {
 	page := filepath.Join(t.TempDir(), "report.html")
 	got := leaves(t, output(t, "hindsight", "report", "--json", kept+"/server.jsonl", kept+"/client.jsonl"))
 	want := leaves(t, readKept(t, "report.json"))
+	// The first release counted two hits on targets that had gone, which were granted nothing.
+	want[".hits_granted_by_rewind"] = 9.0
 	for path, value := range want {
 		if prose := strings.HasSuffix(path, ".meaning") || strings.HasPrefix(path, ".notes"); !prose && got[path] != value {
 			t.Errorf("%s is %v, and was %v", path, got[path], value)
