@@ -38,7 +38,7 @@ linters:
           deny:
             - {pkg: github.com/hindsight/hindsight/pkg/host, desc: "host is the top of pkg/"}
         core:
-          files: ["${base-path}/pkg/{netcode,lagcomp,wire,geom,internal}/**", "!$test"]
+          files: ["${base-path}/pkg/{netcode,lagcomp,wire,geom,internal,level,body}/**", "!$test"]
           deny:
             - {pkg: github.com/hindsight/hindsight/pkg/transport, desc: &pure "the core owns no socket, clock or logger"}
             - {pkg: github.com/hindsight/hindsight/pkg/netsim, desc: *pure}
