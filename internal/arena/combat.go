@@ -91,6 +91,7 @@ func hurt(w *world, victim *entity, damage int, by wire.PlayerID, weapon Gear) i
 		if kill.Killer = killer.ID(); killer != victim {
 			score(w, &killer.State)
 		}
+		showDeath(w, victim, by)
 	}
 	// The feed is a nicety: if it cannot be queued, the kill still stands.
 	_ = Killed.Send(w.ToAll(), kill)
@@ -99,6 +100,7 @@ func hurt(w *world, victim *entity, damage int, by wire.PlayerID, weapon Gear) i
 
 func die(w *world, s *State) {
 	s.Health, s.Vel, s.ReloadMS, s.respawnAt = 0, geom.Vec3{}, 0, w.Tick()+wire.Tick(respawnTime.Seconds()/w.Dt())
+	s.hasKillCam = false
 	count(&s.Deaths)
 }
 

@@ -6,6 +6,7 @@ import (
 	"github.com/hindsight/hindsight/pkg/body"
 	"github.com/hindsight/hindsight/pkg/geom"
 	"github.com/hindsight/hindsight/pkg/netcode"
+	"github.com/hindsight/hindsight/pkg/wire"
 )
 
 // Options matter to the server only. A client uses the zero value.
@@ -22,6 +23,7 @@ type Options struct {
 func (o Options) Configure(config netcode.ServerConfig) netcode.ServerConfig {
 	if config.Level = Open; o.Trace == nil {
 		l := o.level()
+		config.KillCam = killCamLength
 		config.Level, config.Mesh, config.HideBehindWalls, config.SeeThrough = l.name, l.mesh, o.Hide, l.glass
 	}
 	return config
@@ -37,21 +39,23 @@ func (o Options) level() *Level {
 // match is what the server knows of one match beside its entities.
 type match struct {
 	Options
-	random *rand.Rand
-	centre geom.Vec3
-	depots []depot
-	replay func(*world)
-	scene  body.Scene // scratch, and all that a client uses
+	random    *rand.Rand
+	centre    geom.Vec3
+	depots    []depot
+	following map[wire.PlayerID]wire.PlayerID // by spectator
+	replay    func(*world)
+	scene     body.Scene // scratch, and all that a client uses
 }
 
 // Game returns the rules for one match, or for one client.
 func (o Options) Game() netcode.Game[State, Input] {
-	m := &match{Options: o, random: rand.New(rand.NewPCG(o.Seed, 1))}
+	m := &match{Options: o, random: rand.New(rand.NewPCG(o.Seed, 1)), following: map[wire.PlayerID]wire.PlayerID{}}
 	return netcode.Game[State, Input]{
-		State: (*State).fields, Input: (*Input).fields, Messages: []netcode.MessageKind{Killed},
+		State: (*State).fields, Input: (*Input).fields, Messages: []netcode.MessageKind{Killed, Follow},
 		Step: m.step, Hitboxes: Hitboxes, Reach: reach, Muzzle: Eye, Alive: (*State).Alive, Weapons: weapons,
-		Start: m.start, Join: m.join, Rules: m.rules, Shot: applyShot,
-		Team: func(s *State) int { return int(s.Team) }, ViewRadius: o.ViewRadius,
+		Start: m.start, Join: m.join, Rules: m.rules, Shot: applyShot, Receive: m.receive,
+		Spectate: func(w *world, p netcode.Player) { m.follow(w, p.ID, anyPlayer(w)) },
+		Team:     func(s *State) int { return int(s.Team) }, ViewRadius: o.ViewRadius,
 	}
 }
 
@@ -59,6 +63,7 @@ func (o Options) Game() netcode.Game[State, Input] {
 func (o Options) RoomGame(string) netcode.Game[State, Input] { return o.Game() }
 
 func (m *match) step(w *world, e *entity, in Input) {
+	e.State.wantsKillCam = in.KillCam
 	switch s := &e.State; {
 	case s.Kind == Player && s.Alive():
 		handle(w, s, in)
@@ -119,7 +124,7 @@ func (m *match) rules(w *world) {
 		switch s := &e.State; {
 		case s.Kind == Rocket:
 			settle(w, e)
-		case s.Kind <= Target && !s.Alive() && w.Tick() >= s.respawnAt && !w.Loading(e.Owner()):
+		case s.Kind <= Target && !s.Alive() && respawnDue(w, s) && !w.Loading(e.Owner()):
 			m.spawn(w, s)
 			w.Teleport(e)
 		case s.Alive() && hasFallenOff(w, s):
@@ -136,6 +141,7 @@ func (m *match) rules(w *world) {
 	for i := range m.depots {
 		m.depots[i].serve(w)
 	}
+	m.seatSpectators(w)
 }
 
 // spawn brings a figure to life.

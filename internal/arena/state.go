@@ -79,9 +79,10 @@ type State struct {
 	Shooter             wire.PlayerID
 
 	// The server keeps these to itself.
-	respawnAt wire.Tick
-	route     route
-	settled   bool // a rocket's blast has done its damage
+	respawnAt                wire.Tick
+	wantsKillCam, hasKillCam bool
+	route                    route
+	settled                  bool // a rocket's blast has done its damage
 }
 
 func (s *State) fields(f *wire.Fields) {
@@ -138,6 +139,7 @@ type Input struct {
 	Run, Crouch, Jump bool
 	Weapon            Gear // the one to hold, which alone can be fired
 	Reload, Heal      bool
+	KillCam           bool // held by a player who wants to see who killed them; letting go respawns them sooner
 }
 
 func (in *Input) fields(f *wire.Fields) {
@@ -151,6 +153,7 @@ func (in *Input) fields(f *wire.Fields) {
 	f.Int("weapon", &in.Weapon, 0, lastWeapon)
 	f.Press("reload", &in.Reload)
 	f.Press("heal", &in.Heal)
+	f.Bool("killCam", &in.KillCam)
 }
 
 // Kill is a line of the kill feed. The roster has the players' names, and no target. The killer is 0 if they have left.

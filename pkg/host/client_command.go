@@ -41,6 +41,7 @@ type clientCommand[S, I any] struct {
 	Name        string `help:"The player's name; the server adds a number."`
 	Room        string `placeholder:"NAME" help:"The match to join (main)."`
 	Token       string `placeholder:"T" help:"A join token, for a server that asks for one."`
+	Spectate    bool   `help:"Only watch, if the server takes spectators."`
 
 	Own Flags[transport.ClientConfig] `embed:""`
 	kong.Plugins
@@ -73,7 +74,7 @@ func (c *clientCommand[S, I]) Run(ctx context.Context) error {
 	}
 	session := Session{Duration: c.Duration, Config: transport.ClientConfig{
 		Server: c.Server, Transport: c.Transport, Fingerprint: c.Fingerprint, CAFile: c.CA, Insecure: c.Insecure, Reconnect: c.bots.Reconnect,
-		Play: netcode.ClientConfig{Name: c.Name, Room: c.Room, Token: c.Token, AdaptiveDelay: c.AdaptiveDelay, InputDelay: c.InputDelay},
+		Play: netcode.ClientConfig{Name: c.Name, Room: c.Room, Token: c.Token, Spectator: c.Spectate, AdaptiveDelay: c.AdaptiveDelay, InputDelay: c.InputDelay},
 	}}
 	session.Config.Play.Levels = c.levels()
 	if err := apply(ctx, c.Own, &session.Config); err != nil {

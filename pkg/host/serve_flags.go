@@ -18,13 +18,15 @@ const maxCount = 1_000_000_000
 // defaultsOf lets --help show the game's own defaults where it has them.
 func defaultsOf(config transport.ServerConfig) kong.Vars {
 	return kong.Vars{
-		"listen":         cmp.Or(config.Listen, ":4433"),
-		"tick_rate":      strconv.Itoa(cmp.Or(config.Match.TickRate, 20)),
-		"snapshot_every": strconv.Itoa(cmp.Or(config.Match.SnapshotEvery, 1)),
-		"max_rewind":     cmp.Or(config.Match.MaxRewind, 500*time.Millisecond).String(),
-		"room_size":      strconv.Itoa(cmp.Or(config.Match.MaxPlayers, 256)),
-		"drain":          config.Drain.String(),
-		"agones_idle":    defaultAgonesIdle.String(),
+		"listen":          cmp.Or(config.Listen, ":4433"),
+		"tick_rate":       strconv.Itoa(cmp.Or(config.Match.TickRate, 20)),
+		"snapshot_every":  strconv.Itoa(cmp.Or(config.Match.SnapshotEvery, 1)),
+		"max_rewind":      cmp.Or(config.Match.MaxRewind, 500*time.Millisecond).String(),
+		"room_size":       strconv.Itoa(cmp.Or(config.Match.MaxPlayers, 256)),
+		"spectators":      strconv.Itoa(config.Match.MaxSpectators),
+		"spectator_delay": config.Match.SpectatorDelay.String(),
+		"drain":           config.Drain.String(),
+		"agones_idle":     defaultAgonesIdle.String(),
 	}
 }
 
@@ -66,12 +68,15 @@ func (f *accessFlags) Apply(config *transport.ServerConfig) error {
 	return nil
 }
 
-// matchFlags are the timings, which a demo takes too.
+// matchFlags are the timings and the spectators, which a demo takes too.
 type matchFlags struct {
 	TickRate      int            `default:"${tick_rate}" placeholder:"HZ" help:"Ticks a second, from 10 to 128 (${default})."`
 	SnapshotEvery int            `default:"${snapshot_every}" placeholder:"N" help:"Ticks per snapshot (${default})."`
 	MaxRewind     time.Duration  `default:"${max_rewind}" placeholder:"D" help:"Refuse shots from frames older than this (${default})."`
 	MaxInputDelay *time.Duration `placeholder:"D" help:"The most input delay that a client gets, up to 1s (the rewind limit); 0s for none."`
+
+	Spectators     int           `default:"${spectators}" placeholder:"N" help:"How many may come only to watch a room (${default})."`
+	SpectatorDelay time.Duration `default:"${spectator_delay}" placeholder:"D" help:"How late they see the match, up to 5m (${default})."`
 }
 
 func (f *matchFlags) Apply(config *transport.ServerConfig) error {
@@ -79,6 +84,7 @@ func (f *matchFlags) Apply(config *transport.ServerConfig) error {
 		return errors.New("--tick-rate, --snapshot-every and --max-rewind must be more than zero")
 	}
 	config.Match.TickRate, config.Match.SnapshotEvery, config.Match.MaxRewind = f.TickRate, f.SnapshotEvery, f.MaxRewind
+	config.Match.MaxSpectators, config.Match.SpectatorDelay = f.Spectators, f.SpectatorDelay
 	if delay := f.MaxInputDelay; delay != nil {
 		if *delay < 0 || *delay > time.Second {
 			return errors.New("--max-input-delay must be from 0s to 1s")

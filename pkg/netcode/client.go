@@ -369,7 +369,7 @@ func (c *Client[S, I]) Update(now time.Duration, input I) *Frame[S] {
 		if c.uplink.due(now, fresh, c.timing.lossy()) {
 			c.sendInput(true)
 		}
-		c.frame.Corrections, c.frame.KillCam = c.predictor.monitor.corrections.take(), c.cinema.play(now)
+		c.frame.Corrections, c.frame.KillCam = c.predictor.monitor.corrections.take(), c.cinema.play(now, c.Mesh())
 	}
 	c.frame.Verdicts, c.frame.Impacts = c.verdicts.take(), c.impacts.take()
 	c.frame.Messages, c.frame.Notices = c.inbox.ready.take(), c.notices.take()

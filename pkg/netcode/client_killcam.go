@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/hindsight/hindsight/pkg/internal/tape"
+	"github.com/hindsight/hindsight/pkg/level"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
 
@@ -42,7 +43,7 @@ func (c *cinema[S, I]) take(part *wire.Clip) error {
 func (c *cinema[S, I]) stop() { c.projector, c.clip = nil, tape.Clip{} }
 
 // play returns the frame of the kill cam that is playing, or nil.
-func (c *cinema[S, I]) play(now time.Duration) *Frame[S] {
+func (c *cinema[S, I]) play(now time.Duration, mesh *level.Mesh) *Frame[S] {
 	p, f := c.projector, &c.frame
 	if p == nil {
 		return nil
@@ -59,7 +60,7 @@ func (c *cinema[S, I]) play(now time.Duration) *Frame[S] {
 	p.DrawView(c.clip.Viewer, view)
 	*f = Frame[S]{
 		Time: c.terms.Period.Duration(view.At), Entities: f.Entities[:0], Roster: f.Roster[:0], Effects: f.Effects[:0],
-		Viewpoint: wire.Viewpoint{Follow: c.clip.Viewer},
+		Viewpoint: wire.Viewpoint{Follow: c.clip.Viewer}, Mesh: mesh,
 	}
 	for _, drawn := range p.Entities {
 		f.Entities = append(f.Entities, Drawn[S](drawn))

@@ -32,7 +32,7 @@ type Frame[S any] struct {
 	// Viewpoint is where the game has the player watch from while they have no avatar; see [World.Watch].
 	Viewpoint wire.Viewpoint
 	// KillCam is another player's screen of some seconds ago, while that plays: draw it instead. Its Self is the
-	// killer, and it has only entities, the roster and effects. See [World.KillCam] and [Client.SkipKillCam].
+	// killer, and it has only the mesh, entities, the roster and effects. See [World.KillCam] and [Client.SkipKillCam].
 	KillCam *Frame[S]
 
 	Effects     []S // each is in one frame only; see [World.Effect]

@@ -2,6 +2,7 @@
 package program
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,6 +25,9 @@ const (
 	maxNPCs    = 20_000
 	serverNPCs = 6
 	demoNPCs   = 12
+	spectators = 8
+	// hiddenDelay keeps a spectator from telling a team what the walls hide.
+	hiddenDelay = 30 * time.Second
 )
 
 // Server returns the arena's server.
@@ -46,8 +50,9 @@ func describe(npcs int) host.Program[arena.State, arena.Input] {
 	human.Opponents = 3 // perfect ones would leave a person nothing to shoot at
 	return host.Program[arena.State, arena.Input]{
 		Name: "hindsight", Game: match.game, ServerFlags: match, JoinWith: joinWith,
-		Bots: []host.Bot[arena.State, arena.Input]{perfect, wide, human, hosted(bot.Idle, &player.weapon)},
-		Play: player.play, ManualPresent: true, ClientFlags: player,
+		Bots:   []host.Bot[arena.State, arena.Input]{perfect, wide, human, hosted(bot.Idle, &player.weapon)},
+		Config: transport.ServerConfig{Match: netcode.ServerConfig{MaxSpectators: spectators}},
+		Play:   player.play, ManualPresent: true, ClientFlags: player,
 	}
 }
 
@@ -55,7 +60,7 @@ type matchFlags struct {
 	NPCs       *int    `name:"npcs" placeholder:"N" help:"Targets that the server drives (6, or 12 in the demo)."`
 	Trace      string  `placeholder:"FILE" help:"Targets replay this movement trace (.csv, .csv.gz) on a map with no walls, where nobody can be hurt."`
 	Level      string  `placeholder:"FILE" help:"Play in this .glb, .gltf or .obj instead of the yard; clients get it from the server."`
-	Hide       bool    `help:"Do not send a player the enemies whom the level hides."`
+	Hide       bool    `help:"Do not send a player the enemies whom the level hides. Spectators are then 30s late, unless --spectator-delay says otherwise."`
 	ViewRadius float64 `placeholder:"METRES" help:"Send each player only what is this near (everything)."`
 
 	options arena.Options
@@ -81,7 +86,9 @@ func (f *matchFlags) Apply(config *transport.ServerConfig) (err error) {
 		}
 	}
 	f.options.Hide, f.options.ViewRadius, f.options.Seed = f.Hide, f.ViewRadius, uint64(time.Now().UnixNano())
-	config.Match = f.options.Configure(config.Match)
+	if config.Match = f.options.Configure(config.Match); f.Hide {
+		config.Match.SpectatorDelay = cmp.Or(config.Match.SpectatorDelay, hiddenDelay)
+	}
 	return err
 }
 
