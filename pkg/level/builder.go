@@ -2,7 +2,6 @@ package level
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"math"
@@ -10,6 +9,7 @@ import (
 
 	"github.com/hindsight/hindsight/pkg/geom"
 	"github.com/hindsight/hindsight/pkg/internal/asset"
+	"github.com/hindsight/hindsight/pkg/internal/sha256"
 )
 
 var (

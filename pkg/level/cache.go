@@ -1,7 +1,6 @@
 package level
 
 import (
-	"crypto/sha256"
 	"encoding/hex"
 	"errors"
 	"io/fs"
@@ -9,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+
+	"github.com/hindsight/hindsight/pkg/internal/sha256"
 )
 
 const (
