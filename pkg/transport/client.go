@@ -105,6 +105,9 @@ func (c *Client[S, I]) Walls() []lagcomp.Shape { return c.link.core.Walls() }
 // Mesh is [netcode.Client.Mesh].
 func (c *Client[S, I]) Mesh() *level.Mesh { return c.link.core.Mesh() }
 
+// SkipKillCam is [netcode.Client.SkipKillCam].
+func (c *Client[S, I]) SkipKillCam() { c.link.core.SkipKillCam() }
+
 // Newest is [netcode.Client.Newest].
 func (c *Client[S, I]) Newest() iter.Seq[netcode.Drawn[S]] { return c.link.core.Newest() }
 
