@@ -2,6 +2,7 @@ package level
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"math"
@@ -9,7 +10,6 @@ import (
 
 	"github.com/hindsight/hindsight/pkg/geom"
 	"github.com/hindsight/hindsight/pkg/internal/asset"
-	"github.com/hindsight/hindsight/pkg/internal/sha256"
 )
 
 var (

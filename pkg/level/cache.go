@@ -1,6 +1,7 @@
 package level
 
 import (
+	"crypto/sha256"
 	"encoding/hex"
 	"errors"
 	"io/fs"
@@ -8,8 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
-
-	"github.com/hindsight/hindsight/pkg/internal/sha256"
 )
 
 const (

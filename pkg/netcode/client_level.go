@@ -1,10 +1,10 @@
 package netcode
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
 
-	"github.com/hindsight/hindsight/pkg/internal/sha256"
 	"github.com/hindsight/hindsight/pkg/lagcomp"
 	"github.com/hindsight/hindsight/pkg/level"
 	"github.com/hindsight/hindsight/pkg/wire"

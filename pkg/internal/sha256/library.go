@@ -1,8 +1,0 @@
-//go:build !js
-
-package sha256
-
-import "crypto/sha256"
-
-// Sum256 returns the SHA-256 of some bytes.
-func Sum256(data []byte) [32]byte { return sha256.Sum256(data) }
