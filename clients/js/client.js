@@ -16,8 +16,9 @@ const news = /** @type {const} */ (["fired", "verdicts", "impacts", "messages", 
 
 /**
  * @typedef {Pick<api.Frame, (typeof news)[number]>} News
- * @typedef {Omit<api.Frame, keyof api.Scene | "shoot" | "trace" | "unfired" | "ended" | "level">} Plain
- * @typedef {Plain & { scene: FlatScene, ended: api.Failure, levelNumber: number }} FlatFrame
+ * @typedef {Omit<api.Frame, keyof api.Scene | "shoot" | "trace" | "unfired" | "ended" | "level" | "killCam">} Plain
+ * @typedef {Omit<api.KillCam, keyof api.Scene> & { scene: FlatScene }} FlatKillCam
+ * @typedef {Plain & { scene: FlatScene, killCam: FlatKillCam[], ended: api.Failure, levelNumber: number }} FlatFrame
  */
 
 /** @implements {api.Client} */
@@ -70,7 +71,7 @@ export class Client {
 
   /** @param {object} input */
   update(input = {}) {
-    const { scene, ended, ...plain } = this.#advance(input);
+    const { scene, killCam, ended, ...plain } = this.#advance(input);
     this.#input = plain.input;
     this.#updatedAt = performance.now();
     /** @type {api.Frame} */
@@ -78,6 +79,7 @@ export class Client {
       ...plain,
       ...this.#scenery.scene(scene),
       ...(this.#waiting && this.#gather(plain)),
+      killCam: killCam.map(({ scene, ...rest }) => ({ ...rest, ...this.#scenery.scene(scene) }))[0] ?? null,
       ended: ended.cause ? ended : null,
       unfired: "",
       shoot: (aim, weapon) => this.#shoot(frame, aim, weapon),
@@ -108,6 +110,10 @@ export class Client {
     const all = { ...this.#switches, ...switches };
     unlessInvalid(this.#port.attempt("switches", this.#port.flatten(this.#port.layout("switches"), all, "switches")));
     this.#switches = all;
+  }
+
+  skipKillCam() {
+    this.#port.attempt("skipKillCam", null);
   }
 
   stats() {

@@ -27,6 +27,8 @@ export interface Options {
   token?: string;
   /** One of the game's bots, which then plays in the person's place: the input of `update` is ignored. */
   bot?: string;
+  /** Come only to watch, if the server takes spectators. */
+  spectator?: boolean;
   /** Sets the render delay from how snapshots arrive. */
   adaptiveDelay?: boolean;
   /** Holds inputs back, so that less has to be predicted. */
@@ -51,6 +53,8 @@ export interface Client<G extends Game = Game> {
   send<Name extends keyof G["messages"] & string>(name: Name, value: Partial<G["messages"][Name]>): boolean;
   /** Changes the switches that are given, from the next frame. Shots stay exact. */
   set(switches: Partial<Switches>): void;
+  /** Ends the kill cam that is playing. */
+  skipKillCam(): void;
   stats(): ClientStats;
   /** The entities of the newest snapshot, with no interpolation or prediction. */
   newest(): Scene<G>;
@@ -109,6 +113,10 @@ export interface Frame<G extends Game = Game> extends Scene<G> {
   level: Level;
   /** Where the player's shots start. */
   muzzle: Vec3;
+  /** Where the game has the player watch from while they have no avatar. */
+  viewpoint: Viewpoint;
+  /** While one plays, draw it instead. */
+  killCam: KillCam<G> | null;
   /** The input that was given, or the bot's. */
   input: G["input"];
   /** Every entity that has fields for wire.Always, in view or not, with only those fields. */
@@ -124,6 +132,21 @@ export interface Frame<G extends Game = Game> extends Scene<G> {
   corrections: Correction[];
   messages: Message<G>[];
   notices: Notice[];
+}
+
+export interface Viewpoint {
+  /** The player whose avatar to watch, or 0. */
+  follow: number;
+  /** With no one to follow. */
+  at: Vec3;
+}
+
+/** Another player's screen of some seconds ago. Its `self` is the killer. */
+export interface KillCam<G extends Game = Game> extends Scene<G> {
+  time: number;
+  muzzle: Vec3;
+  roster: Entity<G>[];
+  effects: G["state"][];
 }
 
 export interface Entity<G extends Game = Game> {

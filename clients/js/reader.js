@@ -4,6 +4,11 @@
 
 const utf8 = new TextDecoder("utf-8", { ignoreBOM: true });
 const shortText = 32;
+/** For what a frame has most of. */
+const shortcuts = new Map([
+  ["Vec3", readVec3],
+  ["Quat", readQuat],
+]);
 
 /**
  * Returns a function that makes plain objects of a flat value. They share no memory with the buffer.
@@ -35,7 +40,7 @@ export function readerOf(type) {
     case "list":
       return listReader(type.item);
     case "struct":
-      return type.name === "Vec3" ? readVec3 : structReader(type.fields);
+      return shortcuts.get(type.name) ?? structReader(type.fields);
     case "variant":
       return variantReader(type.fields);
   }
@@ -44,6 +49,12 @@ export function readerOf(type) {
 /** @type {Reader} */
 function readVec3(view, _, at) {
   return { x: view.getFloat64(at, true), y: view.getFloat64(at + 8, true), z: view.getFloat64(at + 16, true) };
+}
+
+/** @type {Reader} */
+function readQuat(view, _, at) {
+  const [x, y, z] = [view.getFloat64(at, true), view.getFloat64(at + 8, true), view.getFloat64(at + 16, true)];
+  return { x, y, z, w: view.getFloat64(at + 24, true) };
 }
 
 /** @type {Reader} */

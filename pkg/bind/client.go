@@ -28,6 +28,7 @@ type connection[S, I any] interface {
 	Mesh() *level.Mesh
 	Newest() iter.Seq[netcode.Drawn[S]]
 	SetSwitches(wire.Switches)
+	SkipKillCam()
 	Stats() netcode.ClientStats
 	Reconnecting() bool
 	Transport() string
@@ -78,7 +79,7 @@ func (b *binding[S, I]) dial(ctx context.Context, request []byte) (*client[S, I]
 		Reconnect: true, ReconnectFor: o.ReconnectFor,
 		Play: netcode.ClientConfig{
 			Name: cmp.Or(o.Name, o.Bot), Room: o.Room, Token: o.Token, Resume: o.Resume, LastShot: o.LastShot,
-			AdaptiveDelay: o.AdaptiveDelay, InputDelay: o.InputDelay, Levels: levels,
+			Spectator: o.Spectator, AdaptiveDelay: o.AdaptiveDelay, InputDelay: o.InputDelay, Levels: levels,
 		},
 	})
 	if err != nil {
@@ -137,9 +138,9 @@ func (c *client[S, I]) record() {
 	c.stage.reset()
 	f.Scene, f.Roster = c.stage.scene(drawn.Entities, drawn.Self), c.stage.list(drawn.Roster)
 	f.Verdicts, f.Impacts = c.stage.answers(drawn.Verdicts), c.stage.answers(drawn.Impacts)
-	f.Effects, f.Messages = f.Effects[:0], f.Messages[:0]
-	for i := range drawn.Effects {
-		f.Effects = append(f.Effects, unsafe.Pointer(&drawn.Effects[i]))
+	f.Effects, f.Viewpoint, f.KillCam, f.Messages = c.stage.states(drawn.Effects), drawn.Viewpoint, f.KillCam[:0], f.Messages[:0]
+	if cam := drawn.KillCam; cam != nil {
+		f.KillCam = append(f.KillCam, killCam{cam.Time, cam.Muzzle, c.stage.scene(cam.Entities, cam.Self), c.stage.list(cam.Roster), c.stage.states(cam.Effects)})
 	}
 	for _, envelope := range drawn.Messages {
 		at := slices.IndexFunc(c.game.messages, func(m message) bool { return m.Name == envelope.Name })

@@ -18,6 +18,7 @@ import (
 	"github.com/hindsight/hindsight/pkg/internal/flat"
 	"github.com/hindsight/hindsight/pkg/lagcomp"
 	"github.com/hindsight/hindsight/pkg/netcode"
+	"github.com/hindsight/hindsight/pkg/netsim"
 	"github.com/hindsight/hindsight/pkg/transport"
 )
 
@@ -151,6 +152,23 @@ func TestTheLevelAndItsMeshesCrossOnceForEachLevel(t *testing.T) {
 	}
 }
 
+func TestAKillCamIsBesideTheFrame(t *testing.T) {
+	s := join(t, "lan", 1, nil)
+	killer := must(s.match.Join(netsim.Profile{}, netcode.ClientConfig{Name: "killer"}))
+	s.match.Run(4 * time.Second)
+	if err := s.match.Server.World().KillCam(netcode.KillCam[gallery.State]{Victim: 1, Killer: killer.Welcome().Player}); err != nil {
+		t.Fatal(err)
+	}
+	f := s.frames(time.Second, nil)
+	self := func(scene sceneRead) string { return scene.Entities[scene.Self].State.Name }
+	if len(f.KillCam) != 1 || self(f.KillCam[0].Scene) != "killer" || self(f.Scene) != "åda" {
+		t.Fatalf("got %+v", f)
+	}
+	if s.link.SkipKillCam(); len(s.frames(50*time.Millisecond, nil).KillCam) != 0 {
+		t.Error("it plays on")
+	}
+}
+
 func TestTheEndOfTheConnectionIsInTheFrame(t *testing.T) {
 	s := join(t, "lan", 0, nil)
 	s.player.Err = &transport.DisconnectError{Cause: transport.Kicked, Detail: "idle"}
@@ -204,7 +222,7 @@ func TestASteadyFrameAllocatesNothing(t *testing.T) {
 func TestThePackagesTypesHaveEveryField(t *testing.T) {
 	text := string(must(os.ReadFile("../../clients/js/index.d.ts")))
 	// The package keeps these to itself.
-	private := []string{"Frame.scene", "Frame.levelNumber", "Welcome.resume", "Welcome.lastShot", "LevelData.downloaded"}
+	private := []string{"Frame.scene", "KillCam.scene", "Frame.levelNumber", "Welcome.resume", "Welcome.lastShot", "LevelData.downloaded"}
 	declared := map[string]string{}
 	for _, match := range regexp.MustCompile(`(?s)export interface (\w+)(?:<[^>]*>)?(?: extends (\w+)\S*)? \{(.*?)\n\}`).FindAllStringSubmatch(text, -1) {
 		declared[match[1]] = match[3] + declared[match[2]]

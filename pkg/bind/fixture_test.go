@@ -53,7 +53,7 @@ type seat struct {
 func join(t *testing.T, link string, runners int, bot NewBot[gallery.State, gallery.Input]) *seat {
 	t.Helper()
 	b := must(Program[gallery.State, gallery.Input]{Game: gallery.New(0), Bots: map[string]NewBot[gallery.State, gallery.Input]{"": bot}}.bind())
-	s := &seat{match: must(netsim.NewMatch(gallery.New(runners), netcode.ServerConfig{Mesh: gallery.Floor(4)}, 1)), held: make([]byte, b.input.Size)}
+	s := &seat{match: must(netsim.NewMatch(gallery.New(runners), netcode.ServerConfig{Mesh: gallery.Floor(4), KillCam: 2 * time.Second}, 1)), held: make([]byte, b.input.Size)}
 	if err := json.Unmarshal(b.description.JSON(), &s.printed); err != nil {
 		t.Fatal(err)
 	}
@@ -107,6 +107,7 @@ type frameRead struct {
 	Muzzle      geom.Vec3
 	Ended       failure
 	Scene       sceneRead
+	KillCam     []struct{ Scene sceneRead }
 	Roster      []struct{ State stateRead }
 	Effects     []stateRead
 	Fired       []fired

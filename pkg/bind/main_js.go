@@ -77,6 +77,8 @@ func (p *port[S, I]) call(_ js.Value, args []js.Value) any {
 		err = c.send(args[2].Int(), request)
 	case "switches":
 		err = c.setSwitches(request)
+	case "skipKillCam":
+		c.link.SkipKillCam()
 	case "stats":
 		reply = c.statistics()
 	case "welcome":

@@ -2,7 +2,6 @@ package bind
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/hindsight/hindsight/pkg/internal/column"
@@ -72,7 +71,7 @@ func (p Program[S, I]) bind() (*binding[S, I], error) {
 		d.Types = append(d.Types, flat.Field{Name: name, Type: t})
 		return t
 	}
-	for _, name := range slices.Sorted(maps.Keys(games)) {
+	for _, name := range []string{"state", "input", "message"} {
 		list(name, games[name])
 	}
 	b.options, b.switches = list("options", flat.Of[options](nil)), list("switches", flat.Of[switches](nil))
@@ -82,7 +81,12 @@ func (p Program[S, I]) bind() (*binding[S, I], error) {
 	b.mesh = list("mesh", flat.Of[mesh](nil))
 	b.stats, b.failure = list("stats", flat.Of[netcode.ClientStats](nil)), list("failure", flat.Of[failure](nil))
 
-	d.Version, d.Bots = flat.Version, slices.Sorted(maps.Keys(p.Bots))
+	d.Version = flat.Version
+	for name := range p.Bots {
+		// In order, without the 10 kB that a sort adds to a browser's download.
+		at, _ := slices.BinarySearch(d.Bots, name)
+		d.Bots = slices.Insert(d.Bots, at, name)
+	}
 	for _, weapon := range b.weapons() {
 		d.Weapons = append(d.Weapons, weapon.Name)
 	}

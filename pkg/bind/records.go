@@ -21,6 +21,7 @@ type options struct {
 	Fingerprint, CAFile string // for a native client
 	Name, Room, Token   string
 	Bot                 string
+	Spectator           bool
 	Resume              []byte
 	LastShot            uint32
 	Level               []byte
@@ -48,6 +49,8 @@ type frame struct {
 	LevelNumber  int32
 	Ended        failure // its Cause is empty until then
 	Muzzle       geom.Vec3
+	Viewpoint    wire.Viewpoint
+	KillCam      []killCam      // one while it plays
 	Input        unsafe.Pointer `flat:"input"`
 	Scene        scene
 	Roster       []entity
@@ -58,6 +61,14 @@ type frame struct {
 	Corrections  []netcode.Correction
 	Messages     []flat.Choice `flat:"message"`
 	Notices      []netcode.Notice
+}
+
+type killCam struct {
+	Time    time.Duration
+	Muzzle  geom.Vec3
+	Scene   scene
+	Roster  []entity
+	Effects []unsafe.Pointer `flat:"state"`
 }
 
 type scene struct {

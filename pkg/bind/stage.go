@@ -16,13 +16,14 @@ type stage[S any] struct {
 
 	entities []entity
 	shapes   []shape
+	effects  []unsafe.Pointer
 	verdicts []verdict
 	hits     []hit
 	scratch  []lagcomp.Shape
 }
 
 func (s *stage[S]) reset() {
-	s.entities, s.shapes, s.verdicts, s.hits = s.entities[:0], s.shapes[:0], s.verdicts[:0], s.hits[:0]
+	s.entities, s.shapes, s.effects, s.verdicts, s.hits = s.entities[:0], s.shapes[:0], s.effects[:0], s.verdicts[:0], s.hits[:0]
 }
 
 // scene has the entities with their hitboxes. The player's own is the one with self's id.
@@ -66,6 +67,14 @@ func (s *stage[S]) outline(shapes []lagcomp.Shape) []shape {
 		s.shapes = append(s.shapes, out)
 	}
 	return s.shapes[from:]
+}
+
+func (s *stage[S]) states(effects []S) []unsafe.Pointer {
+	from := len(s.effects)
+	for i := range effects {
+		s.effects = append(s.effects, unsafe.Pointer(&effects[i]))
+	}
+	return s.effects[from:]
 }
 
 func (s *stage[S]) answers(verdicts []netcode.Verdict) []verdict {

@@ -6,6 +6,8 @@ import (
 	"time"
 	"unicode"
 	"unsafe"
+
+	"github.com/hindsight/hindsight/pkg/geom"
 )
 
 // Choice is how Go holds a Variant.
@@ -55,6 +57,7 @@ func layoutOf(t reflect.Type, tagged *Type, games map[string]*Type) *Type {
 				fields = append(fields, Field{Name: lowerCamel(f.Name), Type: typ, sources: []source{{offset: f.Offset, typ: typ}}})
 			}
 		}
+		held.verbatim = t == reflect.TypeFor[geom.Vec3]() || t == reflect.TypeFor[geom.Quat]()
 		return structOf(Identifier(t.Name()), fields, held)
 	}
 	panic("flat: no layout for " + t.String())

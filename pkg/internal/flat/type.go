@@ -54,6 +54,7 @@ type holding struct {
 	duration bool
 	indirect bool                 // behind a pointer; nil reads as zero
 	slices   func() column.Slices // for a declared list
+	verbatim bool                 // it is all float64, which Go lays out in the same way
 	selector *source              // of a Struct whose fields depend on an entity's kind
 }
 
@@ -85,6 +86,7 @@ func scalar(kind Kind, held holding) *Type {
 	case Int32, Enum, Float32:
 		size = 4
 	}
+	held.verbatim = kind == Float64 && !held.duration
 	return &Type{Kind: kind, Size: size, Align: size, held: held}
 }
 

@@ -77,7 +77,14 @@ func (w *Writer) putFields(t *Type, at int, p unsafe.Pointer) {
 	for i := range t.Fields {
 		f := &t.Fields[i]
 		for n := range f.sources {
-			if from := &f.sources[n]; from.kinds == 0 || from.kinds&kind != 0 {
+			// Most fields are numbers and vectors, and a call is dear in WebAssembly.
+			switch from := &f.sources[n]; {
+			case from.kinds != 0 && from.kinds&kind == 0:
+			case from.typ.held.verbatim:
+				for part := 0; part < from.typ.Size; part += 8 {
+					order.PutUint64(w.buffer[at+f.Offset+part:], *(*uint64)(unsafe.Add(p, from.offset+uintptr(part))))
+				}
+			default:
 				w.put(from.typ, at+f.Offset, unsafe.Add(p, from.offset))
 			}
 		}
