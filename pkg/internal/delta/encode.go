@@ -119,14 +119,15 @@ func (e *Encoder) find(u *Update) *coding {
 func (e *Encoder) code(l *Layout, u *Update, tick wire.Tick) *coding {
 	row, w := Row{ID: u.ID, Born: u.Born, Since: u.Since, Gone: u.Gone, Values: u.Values}, &e.row
 	w.reset()
-	if u.Base == nil {
+	switch {
+	case u.Base == nil:
 		base := l.blank(row.ID, row.Born)
 		w.golomb(uint64(tick-row.Born), 1)
 		l.writeRow(w, &row, &base, tick, true)
-	} else if row.Gone != 0 || row.Since != u.Base.Since || !slices.Equal(row.Values, u.Base.Values) {
+	case row.Gone != 0 || row.Since != u.Base.Since || !slices.Equal(row.Values, u.Base.Values):
 		w.put(1, 1)
 		l.writeRow(w, &row, u.Base, tick, false)
-	} else {
+	default:
 		row.rest(tick)
 	}
 	row.seal()

@@ -8,9 +8,9 @@ import (
 )
 
 const (
-	// MaxTicks bounds a block's ticks, and MaxSize the sum of their sizes.
+	// MaxTicks bounds a block's ticks.
 	MaxTicks = 2048
-	MaxSize  = 128 << 20
+	maxSize  = 128 << 20 // of them all, as [Tick.Size] has it
 
 	// MaxTick is beyond any tick.
 	MaxTick = 1 << 36
@@ -54,7 +54,7 @@ func Read(truth, events []byte) ([]Tick, error) {
 	for len(b.events.bytes) > 0 && !b.events.failed && !b.truth.failed {
 		ticks = append(ticks, Tick{})
 		b.tick(&ticks[len(ticks)-1])
-		b.events.check(b.Ticks <= MaxTicks && b.Size <= MaxSize)
+		b.events.check(b.Ticks <= MaxTicks && b.Size <= maxSize)
 	}
 	if err := b.events.end(); err != nil {
 		return nil, err
@@ -68,7 +68,7 @@ func (b *Block) tick(t *Tick) {
 	c.check(t.Tick > b.last && t.Tick < MaxTick)
 	b.last = t.Tick
 	b.roster(t)
-	b.rows.code(&b.truth, t, MaxSize-b.Size)
+	b.rows.code(&b.truth, t, maxSize-b.Size)
 
 	var player wire.PlayerID
 	list(c, &t.Sheets, maxItems, func(s *Sheet) {
