@@ -66,6 +66,10 @@ func TestShotsAimedFromTheBufferHitAndWouldMissWithNoRewind(t *testing.T) {
 		t.Errorf("%d hits, of which %d would have missed, with %d sparks; %d refused; %+v", hits, wouldMiss, sparks, refusals, s.player.Stats())
 	}
 
+	// A page that is reloaded counts on from the last shot.
+	if w := read[welcome](s, "welcome", s.welcome()); int(w.LastShot) != len(aims) || w.Tag != "åda-1" {
+		t.Errorf("after %d shots the welcome is %+v", len(aims), w)
+	}
 	newest := &frameRead{Muzzle: s.drawn.Muzzle, Scene: *read[sceneRead](s, "scene", s.newest())}
 	if got := read[trace](s, "trace", must(s.traceNewest(flatten(s.game.aim, aimAtRunner(newest))))); got.Outcome != lagcomp.Hit || got.Part != "head" {
 		t.Errorf("a ray at the newest snapshot's runner gave %+v", got)

@@ -9,6 +9,9 @@ const controls = new Controls(canvas);
 const options = optionsFromURL();
 let spawnedAt = -1;
 
+// Otherwise a fault in a frame would leave the picture frozen, with no word of why.
+addEventListener("error", ({ message }) => say("status", message), { once: true });
+
 try {
   const view = await View.load(canvas);
   play(await connect<Game>(options), view);

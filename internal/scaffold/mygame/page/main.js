@@ -10,6 +10,9 @@ const field = new Field(canvas);
 const controls = new Controls(canvas);
 const counts = { hit: 0, miss: 0, launched: 0, refused: 0 };
 
+// Otherwise a fault in a frame would leave the picture frozen, with no word of why.
+addEventListener("error", ({ message }) => say("status", message), { once: true });
+
 try {
   play(await connect({ ...optionsFromURL(), onProgress: (share) => say("status", `Loading… ${percent(share)}`) }));
 } catch (error) {
