@@ -12,6 +12,7 @@ func main() {
 		host.Build(),
 		program.Demo(),
 		host.Report(),
+		host.Replay(),
 		host.NewCommand("relay", "Forward UDP to a server through an impaired link, for hosts without netem.", &relayCmd{}),
 		host.NewCommand("level", "Describe a level file, and cast rays through it.", &levelCmd{}),
 		host.NewCommand("rig", "List a character's clips, and where its joints are in a pose.", &rigCmd{}),

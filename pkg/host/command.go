@@ -14,6 +14,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/hindsight/hindsight/pkg/host/internal/cli"
+	"github.com/hindsight/hindsight/pkg/host/internal/playback"
 	"github.com/hindsight/hindsight/pkg/host/internal/report"
 	"github.com/hindsight/hindsight/pkg/netsim"
 	"github.com/hindsight/hindsight/pkg/transport"
@@ -45,7 +46,14 @@ func NewCommand[T any](name, help string, command *T) Command {
 
 // Report returns the command that summarises shot logs; see docs/report.md.
 func Report() Command {
-	return NewCommand("report", "Summarise shot logs as text, JSON or a page, or follow them as they grow.", &report.Command{})
+	help := "Summarise shot logs as text, JSON or a page, or follow them as they grow."
+	return Command{Name: "report", Help: help, target: &report.Command{}, vars: kong.Vars{"view_addr": report.ViewerAddr}}
+}
+
+// Replay returns the command that describes and shows any game's recordings; see docs/replays.md.
+func Replay() Command {
+	help := "Describe a recording, list a player's frames, or watch it in a browser."
+	return Command{Name: "replay", Help: help, target: &playback.Command{}, vars: kong.Vars{"view_addr": report.ViewerAddr}}
 }
 
 // Main runs the command that the arguments name, and exits: with 2 for an error marked by [Usage], with 1

@@ -20,6 +20,7 @@ const outlineAge = 700 * time.Millisecond
 // Figure is an entity's state as a recording describes it, for a program that has none of the game's code.
 type Figure struct {
 	Fields []Field // its numbers and flags; texts, bytes and lists are left out
+	Avatar bool    // it is its Owner's
 	Yaw    float64 // its Heading, or else its first Angle
 	// Hitboxes are the last that were recorded, moved and turned to where it is drawn. That is exact for a rigid
 	// figure, and an animated one's pose can be half a second old. A shot's target has those that it was judged by.
@@ -44,6 +45,7 @@ func NewViewer(r *Recording) *Player[Figure] {
 		if !delta.IsEntity(body.Row().ID) {
 			return
 		}
+		f.Avatar = r.layout.Meta(body.Row().Values).Role&delta.RoleAvatar != 0
 		place := schema.Place{Pos: body.Position, Heading: f.Yaw}
 		muzzle, shapes := r.outline(body.ID, body.Row().Sampled)
 		if f.Muzzle = (schema.Place{}).Carry(place, muzzle); body.ID == p.moment.target && len(p.moment.judged) > 0 {

@@ -16,7 +16,7 @@ const maxListed = 1 << 16
 
 // Survey is what a whole recording holds.
 type Survey struct {
-	Ticks, Shots int
+	Ticks, Shots int      // a launch is no shot, as in the log
 	Players      []Person // in the order that they came, spectators too
 	Levels       []string // in the order that they were played
 	Damage       []Damage
@@ -58,6 +58,7 @@ type Moment struct {
 type Shot struct {
 	Moment
 	Impact      bool
+	Decided     time.Duration // the tick that gave the verdict
 	Weapon      string
 	Outcome     lagcomp.Outcome
 	Reason      lagcomp.Reason
@@ -74,7 +75,7 @@ func (r *Recording) Survey() (s Survey) {
 	r.scan(func(t *tape.Tick) bool {
 		s.Ticks++
 		for i := range t.Shots {
-			if !t.Shots[i].Impact {
+			if !t.Shots[i].Impact && t.Shots[i].Outcome != string(lagcomp.Launched) {
 				s.Shots++
 			}
 		}
@@ -105,6 +106,15 @@ func (r *Recording) Shots() iter.Seq[Shot] {
 	}
 }
 
+// ShotsAt returns the shots and impacts that were Decided at a time, and reads only that part of the file.
+func (r *Recording) ShotsAt(decided time.Duration) (shots []Shot) {
+	t := r.tick(r.instant(decided).Floor())
+	for i := 0; t != nil && i < len(t.Shots); i++ {
+		shots = append(shots, r.shot(t, &t.Shots[i]))
+	}
+	return shots
+}
+
 // Moments visits each frame that a player reported or fired from, in the order that the server dealt with them.
 func (r *Recording) Moments(player wire.PlayerID) iter.Seq[Moment] {
 	return func(yield func(Moment) bool) {
@@ -133,12 +143,13 @@ func (r *Recording) shot(t *tape.Tick, s *tape.Shot) Shot {
 		Moment: r.moment(&s.Report), Impact: s.Impact, Weapon: s.Weapon, Outcome: lagcomp.Outcome(s.Outcome), Reason: lagcomp.Reason(s.Reason),
 		Origin: s.Origin, Dir: s.Dir, Distance: s.Distance, Target: s.Target.ID, Hits: tape.Of(t.Hits, s.Hits),
 	}
+	shot.Decided = r.time(t.Tick.Instant())
 	shot.Shot, shot.target, shot.judged = s.Number, s.Target.ID, tape.Of(t.Shapes, s.Target.Shapes)
 	if shot.Outcome == lagcomp.Miss {
 		shot.Cover = s.Part
 	}
 	if s.Impact {
-		shot.Time, shot.Drawn = r.time(t.Tick.Instant()), r.time(t.Tick.Instant())
+		shot.Time, shot.Drawn = shot.Decided, shot.Decided
 	}
 	return shot
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/url"
 	"os"
 	"sync/atomic"
 	"time"
@@ -17,12 +18,16 @@ type Command struct {
 	Logs        []string `arg:"" name:"log" help:"The server's log, clients' logs or both; - is standard input."`
 	JSON        bool     `xor:"live" help:"Print the summary as JSON."`
 	HTML        string   `placeholder:"FILE" help:"Also write one self-contained page, with charts and a picture of each shot."`
+	Viewer      string   `default:"http://${view_addr}/" placeholder:"URL" help:"Where the page links recorded shots to: the address of hindsight replay --view (${default})."`
 	Follow      bool     `xor:"live" short:"f" help:"Show each verdict as the logs grow, and the summary when interrupted."`
 	SkipDamaged bool     `help:"Count and name damaged records instead of stopping at the first."`
 }
 
 // Run reads the logs and writes what the flags ask for.
 func (c *Command) Run(ctx context.Context) error {
+	if link, err := url.Parse(c.Viewer); c.Viewer != "" && (err != nil || link.Scheme != "http" && link.Scheme != "https" || link.Host == "") {
+		return cli.Usage(fmt.Errorf("--viewer: %q is not a URL such as http://%s/", c.Viewer, ViewerAddr))
+	}
 	var logs logFiles
 	defer logs.close()
 	for _, path := range c.Logs {
@@ -34,7 +39,7 @@ func (c *Command) Run(ctx context.Context) error {
 		return cli.Usage(fmt.Errorf("--html: %w", err))
 	}
 
-	summary := &Summary{SkipDamaged: c.SkipDamaged, ListShots: c.HTML != ""}
+	summary := &Summary{SkipDamaged: c.SkipDamaged, ListShots: c.HTML != "", Viewer: c.Viewer}
 	if c.Follow {
 		if err := summary.Follow(ctx, os.Stdout, logs.files); err != nil {
 			return err

@@ -30,6 +30,7 @@ type pageData struct {
 	Patches    []json.RawMessage `json:"patches"`
 	LevelCut   bool              `json:"levelCut"`
 	Server     tally             `json:"server"`
+	Viewer     string            `json:"viewer"`
 }
 
 // bars is a histogram with few enough bins to draw.
@@ -42,7 +43,7 @@ type bars struct {
 // WriteHTML writes one page that needs no other file. It lists shots only if ListShots was set.
 func (s *Summary) WriteHTML(w io.Writer) error {
 	data := pageData{
-		Summary: s.result(), Rewinds: s.rewinds.bars(), FromServer: s.list.fromServer, Server: s.server,
+		Summary: s.result(), Rewinds: s.rewinds.bars(), FromServer: s.list.fromServer, Server: s.server, Viewer: s.Viewer,
 		Maps: s.list.scenery.maps, Patches: s.list.scenery.patches, LevelCut: s.list.scenery.overflow,
 	}
 	data.Summary.Shooters = busiest(data.Summary.Shooters, maxPageShooters)

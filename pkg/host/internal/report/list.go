@@ -27,8 +27,9 @@ type shotList struct {
 	fromServer bool
 	dice       rand.PCG // unseeded, so that a log always gives the same page
 
-	scenery  scenery
-	launches map[flightKey]*keptShot // those that are kept, for their impacts to find
+	scenery    scenery
+	recordings recordings
+	launches   map[flightKey]*keptShot // those that are kept, for their impacts to find
 }
 
 type class struct {
@@ -72,6 +73,7 @@ type listedShot struct {
 	RoundTrip *float64    `json:"rtt,omitempty"`
 	Present   verdict     `json:"present,omitempty"`
 	Timestamp verdict     `json:"timestamp,omitempty"`
+	Recording string      `json:"recording,omitempty"`
 	Map       *int        `json:"map,omitempty"`
 	geometry
 }
@@ -128,6 +130,9 @@ func (l *shotList) encode(c class, s *shot, f *fields) json.RawMessage {
 		Rewind: known(s.rewind), RoundTrip: known(s.rtt), Present: s.present, Timestamp: s.byTimestamp,
 		Remedy: s.remedy(), Granted: s.granted(), Stopped: s.Reason == "stopped" || s.Reason == "blocked" || s.shortfall == byCover,
 		Hits: f.listedHits(), Level: looseText(f.LevelHash), geometry: f.geometry(),
+	}
+	if !s.impact {
+		listed.Recording = l.recordings[listed.Room]
 	}
 	if index, ok := l.scenery.roomMap[listed.Room]; ok {
 		listed.Map = &index

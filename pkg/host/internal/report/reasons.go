@@ -7,6 +7,9 @@ import (
 	"strings"
 )
 
+// Meaning explains a reason in a few words, or is empty for one that is not known.
+func Meaning(reason string) string { return meanings[reason] }
+
 // meanings are short enough for a table, and each completes "refused because" or "missed because".
 var meanings = map[string]string{
 	"struck":           "the ray met the target as it was drawn",

@@ -27,6 +27,7 @@ type fields struct {
 	Log              value `json:"log"`
 	Room             value `json:"room"`
 	Walls            value `json:"walls"`
+	File             value `json:"file"`
 	MaxRewind        value `json:"max_rewind_ms"`
 	Limit            value `json:"limit_m"`
 	Records          value `json:"records"`

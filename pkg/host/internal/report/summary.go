@@ -28,6 +28,8 @@ type Summary struct {
 	SkipDamaged bool
 	// ListShots keeps a sample of shots for WriteHTML. Set it before the first Read.
 	ListShots bool
+	// Viewer is the URL that the page links recorded shots to.
+	Viewer string
 
 	shooters map[string]*tally
 	outcomes map[outcome]*outcomeTally
@@ -95,6 +97,10 @@ func (s *Summary) add(f *fields) (sh shot, isNew bool, err error) {
 		if s.ListShots {
 			s.list.scenery.addPatch(f)
 		}
+	case "recording", "recording_failed":
+		if s.ListShots {
+			s.list.recordings.note(f)
+		}
 	case "log_dropped":
 		var d decoder
 		d.need("records", f.Records)
@@ -111,6 +117,7 @@ func (s *Summary) openRoom(f *fields) {
 	}
 	if s.ListShots {
 		s.list.scenery.setWalls(f)
+		s.list.recordings.note(f)
 	}
 }
 

@@ -24,7 +24,7 @@
  * @typedef {{target: string, part?: string, damage?: number, pellet?: number, point?: unknown}} Hit
  * @typedef {Outcome & {behindCover: boolean, shooter: string, shot: number, why: string, remedy?: string,
  *   granted?: boolean, stopped?: boolean, hits?: Hit[], impacts?: Shot[],
- *   time?: string, room?: string, weapon?: string, target?: string, rewind?: number, rtt?: number,
+ *   recording?: string, time?: string, room?: string, weapon?: string, target?: string, rewind?: number, rtt?: number,
  *   present?: Verdict, timestamp?: Verdict, map?: number, level?: string, origin?: unknown, dir?: unknown,
  *   distance?: unknown, targetPos?: unknown, presentPos?: unknown, hitboxes?: unknown, cover?: unknown,
  *   rays?: unknown, radius?: unknown}} Shot
@@ -33,7 +33,7 @@
 
 /**
  * @type {{summary: Summary, server: Tally, rewinds: {from: number, step: number, counts: number[]},
- *   shots: Shot[], fromServer: boolean, maps: unknown[] | null, patches: Patch[] | null, levelCut: boolean,
+ *   shots: Shot[], viewer: string, fromServer: boolean, maps: unknown[] | null, patches: Patch[] | null, levelCut: boolean,
  *   thinned: (Outcome & {behindCover: boolean, listed: number, shots: number})[]}}
  */
 const data = JSON.parse(byId("data").textContent ?? "");

@@ -20,9 +20,20 @@ function showShot(shot, whenNone) {
   byId("chosen-title").textContent = shot ? printable(shotName(shot)) : "No shot";
   byId("why").textContent = printable(shot ? story(shot) : whenNone);
   byId("remedy").textContent = shot?.remedy ?? "";
+  linkToReplay(shot);
   byId("facts").replaceChildren(...(shot ? facts(shot, scene ?? null) : []));
   const hits = shot ? allHits(shot) : [];
   byId("hits").replaceChildren(...(hits.length > 1 ? [hitTable(hits)] : []));
+}
+
+/** @param {Shot | undefined} shot */
+function linkToReplay(shot) {
+  byId("replay").hidden = !shot?.recording || !data.viewer;
+  if (!shot?.recording || !data.viewer) return;
+  const link = new URL(data.viewer);
+  link.hash = new URLSearchParams({ file: shot.recording, shooter: shot.shooter, shot: `${shot.shot}` }).toString();
+  byId("replay-link").setAttribute("href", link.href);
+  byId("replay-file").textContent = printable(shot.recording);
 }
 
 /** @param {Shot} shot */
