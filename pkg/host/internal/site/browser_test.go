@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/performance"
 	"github.com/chromedp/chromedp"
 
 	"github.com/hindsight/hindsight/internal/testkit/browsertest"
@@ -248,7 +249,8 @@ func reconnectThenEnd(v visit) {
 }
 
 // BenchmarkUpdateInChromium times the package's update, from input to objects, with 64 people in view. The player
-// walks and fires. Run it with -benchtime 1800x, which is so many frames.
+// walks and fires. script-cpu-ms is the processor time of all the page's script, with packets and shots, for each
+// frame; unlike the others it leaves out the waits for a core. Run it with -benchtime 1800x, for so many frames.
 func BenchmarkUpdateInChromium(b *testing.B) {
 	built := buildGallery(b)
 	for _, hitboxes := range []bool{false, true} {
@@ -258,24 +260,28 @@ func BenchmarkUpdateInChromium(b *testing.B) {
 			must(b, err)
 			v.relay.SetProfile(reference)
 			must(b, chromedp.Do(ctx, chromedp.Navigate(v.url)))
-			times, err := chromedp.Run(ctx, chromedp.Evaluate[[]float64](fmt.Sprintf(`(async () => {
-				const until = async (done) => { while (!done()) await new Promise((wake) => setTimeout(wake, 100)) };
-				await until(() => globalThis.page?.frame?.entities.length === 65);
-				page.client.set({hitboxes: %t});
-				page.firing = true;
-				setInterval(() => (page.input = {walk: {x: 4 * Math.cos(Date.now() / 500), y: 4 * Math.sin(Date.now() / 500), z: 0}}), 50);
-				page.updateTimes = [];
-				await until(() => page.updateTimes.length >= %d);
-				return page.updateTimes;
-			})()`, hitboxes, b.N), chromedp.EvalAwaitPromise))
-			must(b, err)
-			var total float64
-			for _, took := range times {
-				total += took
+			timesOnce := func(condition, then string) []float64 {
+				times, err := chromedp.Run(ctx, chromedp.Evaluate[[]float64](`(async () => {
+					while (!(`+condition+`)) await new Promise((wake) => setTimeout(wake, 100));
+					`+then+`;
+					return page.updateTimes.splice(0);
+				})()`, chromedp.EvalAwaitPromise))
+				must(b, err)
+				return times
 			}
+			timesOnce("globalThis.page?.frame?.entities.length === 65", fmt.Sprintf(`page.client.set({hitboxes: %t});
+				page.firing = true;
+				setInterval(() => (page.input = {walk: {x: 4 * Math.cos(Date.now() / 500), y: 4 * Math.sin(Date.now() / 500), z: 0}}), 50)`, hitboxes))
+			_, err = chromedp.Call(ctx, performance.Enable, performance.EnableParams{TimeDomain: performance.EnableTimeDomainThreadTicks})
+			must(b, err)
+			times := timesOnce(fmt.Sprint("page.updateTimes.length >= ", b.N), "")
+			used, err := chromedp.Call(ctx, performance.GetMetrics, struct{}{})
+			must(b, err)
+			script := used.Metrics[slices.IndexFunc(used.Metrics, func(m *performance.Metric) bool { return m.Name == "ScriptDuration" })]
+
 			slices.Sort(times)
 			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(total/float64(len(times)), "mean-ms")
+			b.ReportMetric(1000*script.Value/float64(len(times)), "script-cpu-ms")
 			b.ReportMetric(times[len(times)/2], "median-ms")
 			b.ReportMetric(times[len(times)*99/100], "p99-ms")
 		})
