@@ -10,6 +10,7 @@ import (
 	"math/rand/v2"
 	"net"
 	"os"
+	"os/exec"
 	"strings"
 	"time"
 
@@ -35,7 +36,9 @@ func (p Program[S, I]) Demo() Command {
 	c := &demoCommand[S, I]{ForServer: p.ServerFlags, ForClients: p.ClientFlags, program: p}
 	fault := p.checkPlayers()
 	if p.Page != nil {
-		c.Plugins, fault = kong.Plugins{&c.person, &c.web}, p.check()
+		if c.Plugins, fault = (kong.Plugins{&c.person, &c.web}), p.check(); p.Play != nil {
+			c.Plugins = append(c.Plugins, &c.either)
+		}
 	} else if p.Play != nil {
 		c.Plugins = kong.Plugins{&c.person}
 	}
@@ -59,6 +62,9 @@ type demoCommand[S, I any] struct {
 	web     webFlags
 	person  struct {
 		Play bool `help:"Join the bots yourself."`
+	}
+	either struct {
+		Native bool `help:"With --play, use the native client instead of the browser's. Without Go or --web-dir, that is the default."`
 	}
 }
 
@@ -122,10 +128,12 @@ func (c *demoCommand[S, I]) configure(ctx context.Context) (d *demo[S, I], err e
 	if err := apply(ctx, c.ForServer, &d.server); err != nil {
 		return nil, err
 	}
-	if d.withPerson && c.program.Page != nil {
+	_, noGo := exec.LookPath("go")
+	native := c.either.Native || c.program.Play != nil && noGo != nil && c.web.Web+c.web.WebDir == ""
+	if d.withPerson && c.program.Page != nil && !native {
 		c.web.Web = cmp.Or(c.web.Web, "127.0.0.1:0")
 	} else if c.web.Web != "" {
-		return nil, errors.New("--web needs --play")
+		return nil, errors.New("--web needs --play, in the browser's client")
 	}
 	if err := c.web.apply(&d.server, ""); err != nil {
 		return nil, err
@@ -158,13 +166,14 @@ func (d *demo[S, I]) run(ctx context.Context) (err error) {
 		return err
 	}
 	defer relay.Close()
+	d.session.Link, d.session.SetLink = d.link.Name, relay.SetProfile
 	browsers, err := openWeb(d.web, d.site, &d.server)
 	if err != nil {
 		return err
 	} else if browsers != nil {
 		defer browsers.Close()
 		d.server.Web.Advertise = relay.Addr().String()
-		browsers.routes.Handle(webRoutes+"link", linkSwitch(d.link, relay.SetProfile))
+		browsers.routes.Handle(webRoutes+"link", d.session.LinkHandler())
 	}
 	server, err := transport.Listen(d.program.Game, d.server)
 	if err != nil {
@@ -181,7 +190,6 @@ func (d *demo[S, I]) run(ctx context.Context) (err error) {
 		err = errors.Join(err, <-served)
 	}()
 	d.session.Config.Server, d.session.Config.Fingerprint = relay.Addr().String(), server.Fingerprint()
-	d.session.Link, d.session.SetLink = d.link.Name, relay.SetProfile
 
 	var bots []player
 	var cast []string

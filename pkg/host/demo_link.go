@@ -9,9 +9,9 @@ import (
 	"github.com/hindsight/hindsight/pkg/netsim"
 )
 
-// linkSwitch is [Session.SetLink] for a demo's page. POST takes a profile's name. Both it and GET answer with
-// the link in use, and those to choose from.
-func linkSwitch(inUse netsim.Profile, set func(netsim.Profile)) http.Handler {
+// LinkHandler is SetLink, which must not be nil, for a demo's page. POST takes a profile's name. Both it and
+// GET answer with the link in use, and those to choose from.
+func (s Session) LinkHandler() http.Handler {
 	type choice struct {
 		Name    string `json:"name"`
 		Summary string `json:"summary"`
@@ -20,7 +20,7 @@ func linkSwitch(inUse netsim.Profile, set func(netsim.Profile)) http.Handler {
 	state := struct {
 		Link  string   `json:"link"`
 		Links []choice `json:"links"`
-	}{Link: inUse.Name}
+	}{Link: s.Link}
 	for _, profile := range netsim.Profiles() {
 		state.Links = append(state.Links, choice{profile.Name, profile.String()})
 	}
@@ -34,7 +34,7 @@ func linkSwitch(inUse netsim.Profile, set func(netsim.Profile)) http.Handler {
 				http.Error(w, err.Error(), http.StatusBadRequest)
 				return
 			}
-			set(profile)
+			s.SetLink(profile)
 			state.Link = profile.Name
 		}
 		w.Header().Set("Content-Type", "application/json")
