@@ -25,12 +25,6 @@ const (
 	bluePaint = "blue"
 )
 
-// Colours has the colour of each of the yard's materials, as 0xRRGGBB.
-var Colours = map[string]uint32{
-	paving: 0xb9ae98, tile: 0xa2977f, brick: 0xa9705a, concrete: 0xcfcdc6, metal: 0x5f6b78, trim: 0xf2c14e,
-	crate: 0x66794e, redPaint: 0xd2473f, bluePaint: 0x3d7dd8, Wood: 0xc08f52, Glass: 0xa8dcec,
-}
-
 // In metres.
 const (
 	yardX, yardY = 20, 16 // how far the yard reaches from its centre

@@ -15,13 +15,8 @@ import (
 	"github.com/hindsight/hindsight/pkg/netsim"
 )
 
-func TestTheYardIsColouredAndWalledInAndItsSpawnsAreFree(t *testing.T) {
+func TestTheYardIsWalledInAndItsSpawnsAreFree(t *testing.T) {
 	l := yard()
-	for triangle := range l.mesh.Triangles() {
-		if _, known := Colours[triangle.Material]; !known {
-			t.Fatalf("%q has no colour", triangle.Material)
-		}
-	}
 	for team, points := range l.spawns {
 		for _, at := range points {
 			shape := Person.Shape(&body.State{Pos: at.Add(geom.Vec3{Z: 0.01})})

@@ -12,6 +12,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/alecthomas/kong"
+
 	"github.com/hindsight/hindsight/internal/arena"
 	"github.com/hindsight/hindsight/internal/arena/bot"
 	"github.com/hindsight/hindsight/internal/arena/trace"
@@ -53,6 +55,7 @@ func describe(npcs int) host.Program[arena.State, arena.Input] {
 		Bots:   []host.Bot[arena.State, arena.Input]{perfect, wide, human, hosted(bot.Idle, &player.weapon)},
 		Config: transport.ServerConfig{Match: netcode.ServerConfig{MaxSpectators: spectators}},
 		Play:   player.play, ManualPresent: true, ClientFlags: player,
+		Page: viewer.Page(), Wasm: viewer.Wasm,
 	}
 }
 
@@ -95,14 +98,27 @@ func (f *matchFlags) Apply(config *transport.ServerConfig) (err error) {
 func (f *matchFlags) game(string) netcode.Game[arena.State, arena.Input] { return f.options.Game() }
 
 type playerFlags struct {
-	View   string `default:"127.0.0.1:0" placeholder:"ADDR" help:"Where to serve the page that you play in (a free loopback port)."`
-	Weapon string `placeholder:"NAME" help:"Bots use only the rifle, shotgun, launcher or knife, and close in as that needs."`
+	View   viewAddress `default:"127.0.0.1:0" placeholder:"ADDR" help:"Where the native client serves the page that you play in (a free loopback port)."`
+	Weapon string      `placeholder:"NAME" help:"Bots use only the rifle, shotgun, launcher or knife, and close in as that needs."`
 
 	weapon arena.Gear
 }
 
+type viewAddress string
+
+// AfterApply makes --view in the demo imply --native, since only a native client serves the page there.
+func (viewAddress) AfterApply(command *kong.Context, view *kong.Path) error {
+	given := slices.Contains(command.Path, view) || os.Getenv("HINDSIGHT_VIEW") != ""
+	for _, flag := range command.Flags() {
+		if given && flag.Name == "native" {
+			flag.Target.SetBool(true)
+		}
+	}
+	return nil
+}
+
 func (f *playerFlags) Apply(*transport.ClientConfig) error {
-	if err := viewer.CheckAddress(f.View); err != nil {
+	if err := viewer.CheckAddress(string(f.View)); err != nil {
 		return fmt.Errorf("--view: %w", err)
 	}
 	if f.weapon = bot.AnyWeapon; f.Weapon == "" {
@@ -116,7 +132,7 @@ func (f *playerFlags) Apply(*transport.ClientConfig) error {
 }
 
 func (f *playerFlags) play(ctx context.Context, client *host.Client[arena.State, arena.Input]) error {
-	page, err := viewer.Listen(f.View)
+	page, err := viewer.Listen(string(f.View))
 	if err != nil {
 		return host.Usage(fmt.Errorf("--view: %w", err))
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"net"
 	"strings"
 	"sync"
 	"testing"
@@ -18,16 +19,18 @@ import (
 	"github.com/hindsight/hindsight/pkg/netcode"
 	"github.com/hindsight/hindsight/pkg/netsim"
 	"github.com/hindsight/hindsight/pkg/transport"
+	"github.com/hindsight/hindsight/pkg/wire"
 )
 
 // patience bounds a wait for something that takes a second or two on an idle machine.
 const patience = 80 * time.Second
 
-// match is a real server with one running target, and a viewer that has joined it through a relay.
+// match is a real server behind a relay.
 type match struct {
-	url    string
-	relay  *netsim.Relay
-	server *transport.Server[arena.State, arena.Input]
+	options arena.Options
+	rewind  time.Duration
+	relay   *netsim.Relay
+	server  *transport.Server[arena.State, arena.Input]
 	// stopServer returns once the server's address is free.
 	stopServer func()
 	stateDir   string
@@ -43,64 +46,70 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func startMatch(t *testing.T, link, name string) *match {
+// startMatch has one running target. Its rewind limit is long, since a busy machine delays every shot.
+func startMatch(t *testing.T, link string) *match {
 	t.Helper()
-	m := &match{stateDir: t.TempDir()}
-	t.Cleanup(func() {
-		if t.Failed() {
-			reasons := map[string]int{}
-			for _, shot := range m.shots() {
-				reasons[shot.Reason]++
-			}
-			t.Log("shots by reason:", reasons)
-		}
-	})
-	m.serve(t, "127.0.0.1:0")
-	t.Cleanup(func() { m.stopServer() })
+	return (&match{options: arena.Options{NPCs: 1}, rewind: time.Second}).start(t, link)
+}
+
+func (m *match) start(t *testing.T, link string) *match {
+	t.Helper()
+	m.stateDir = t.TempDir()
+	t.Cleanup(func() { t.Log("shots by reason:", m.reasons()) })
 	profile, err := netsim.ProfileNamed(link)
 	must(t, err)
-	m.relay, err = netsim.ListenRelay("127.0.0.1:0", m.server.Addr().String(), profile, 1)
+	socket, err := net.ListenPacket("udp", "127.0.0.1:0")
+	must(t, err)
+	m.relay, err = netsim.ListenRelay("127.0.0.1:0", socket.LocalAddr().String(), profile, 1)
 	must(t, err)
 	t.Cleanup(func() { m.relay.Close() })
+	m.serve(t, socket)
+	t.Cleanup(func() { m.stopServer() })
+	return m
+}
+
+func (m *match) session(name string) host.Session {
+	return host.Session{Link: "lan", SetLink: m.relay.SetProfile, Config: transport.ClientConfig{
+		Server: m.relay.Addr().String(), Fingerprint: m.server.Fingerprint(), Reconnect: true, Play: netcode.ClientConfig{Name: name},
+	}}
+}
+
+// view joins with a native client, and returns the address of its page.
+func (m *match) view(t *testing.T, name string) string {
+	t.Helper()
 	page, err := Listen("127.0.0.1:0")
 	must(t, err)
-	m.url = page.URL()
-
-	session := host.Session{
-		Config: transport.ClientConfig{
-			Server: m.relay.Addr().String(), Fingerprint: m.server.Fingerprint(), Reconnect: true,
-			Play: netcode.ClientConfig{Name: name, ManualPresent: true},
-		},
-		Link: link, SetLink: m.relay.SetProfile,
-	}
+	session := m.session(name)
+	session.Config.Play.ManualPresent = true
 	t.Cleanup(background(t, func(ctx context.Context) error {
 		defer page.Close()
 		return host.Join(ctx, arena.Options{}.Game(), session, page.Play)
 	}))
-	return m
+	return page.URL()
 }
 
-func (m *match) serve(t *testing.T, address string) {
+func (m *match) serve(t *testing.T, socket net.PacketConn) {
 	t.Helper()
-	// Everyone starts at one spot with a clear view of the runner.
 	game := func(string) netcode.Game[arena.State, arena.Input] {
-		game := arena.Options{NPCs: 1}.Game()
+		game := m.options.Game()
 		join := game.Join
 		game.Join = func(w *netcode.World[arena.State], p netcode.Player) arena.State {
 			state := join(w, p)
-			state.Pos.X, state.Pos.Y, state.Health = -2.5, -5, arena.MaxHealth
+			if m.options.Trace == nil { // everyone starts with a clear view of the runner, and of each other
+				state.Pos.X, state.Pos.Y, state.Health = -2.5+4*float64(p.ID-1), -5, arena.MaxHealth
+			}
 			return state
 		}
 		return game
 	}
 	log := eventlog.New(m)
 	server, err := transport.Listen(game, transport.ServerConfig{
-		Listen: address, StateDir: m.stateDir, Log: log.Logger,
-		// A busy machine adds delays of its own to every shot.
-		Match: arena.Options{}.Configure(netcode.ServerConfig{MaxRewind: time.Second}),
+		Conn: socket, StateDir: m.stateDir, Log: log.Logger, Web: &transport.WebConfig{Advertise: m.relay.Addr().String()},
+		Match: m.options.Configure(netcode.ServerConfig{MaxRewind: m.rewind, MaxSpectators: 1}),
 	})
 	must(t, err)
 	m.server, m.stopServer = server, background(t, func(ctx context.Context) error {
+		defer socket.Close()
 		defer log.Close()
 		return server.Run(ctx)
 	})
@@ -127,10 +136,20 @@ func (m *match) Write(p []byte) (int, error) {
 }
 
 type shotRecord struct {
-	Msg, Shooter, Verdict, Reason string
-	Target                        uint64
-	Present                       string `json:"present_verdict"`
-	TargetPos                     point  `json:"target_pos"`
+	Msg, Shooter, Weapon, Verdict, Reason string
+	Shot                                  uint32
+	Target                                wire.ID
+	Damage                                int
+	Present                               string     `json:"present_verdict"`
+	TargetPos                             [3]float64 `json:"target_pos"`
+}
+
+func (m *match) reasons() map[string]int {
+	reasons := map[string]int{}
+	for _, shot := range m.shots() {
+		reasons[shot.Reason]++
+	}
+	return reasons
 }
 
 func (m *match) shots() (shots []shotRecord) {
@@ -156,15 +175,16 @@ type fakePage struct {
 	ended    error // set before pictures is closed
 }
 
-func (m *match) open(t *testing.T) *fakePage {
+func open(t *testing.T, url string) *fakePage {
 	t.Helper()
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	t.Cleanup(cancel)
-	options := &websocket.DialOptions{HTTPHeader: map[string][]string{"Origin": {strings.TrimSuffix(m.url, "/")}}}
-	conn, _, err := websocket.Dial(ctx, m.url+"play", options) //nolint:bodyclose // the library closes it
+	options := &websocket.DialOptions{HTTPHeader: map[string][]string{"Origin": {strings.TrimSuffix(url, "/")}}}
+	conn, _, err := websocket.Dial(ctx, url+"play", options) //nolint:bodyclose // the library closes it
 	must(t, err)
 	t.Cleanup(func() { _ = conn.CloseNow() })
-	p := &fakePage{t: t, ctx: ctx, conn: conn, pictures: make(chan *picture, 1024)}
+	conn.SetReadLimit(1 << 20)
+	p := &fakePage{t: t, ctx: ctx, conn: conn, request: request{Next: new(controls)}, pictures: make(chan *picture, 1024)}
 	go func() {
 		defer close(p.pictures)
 		for p.ended == nil {
@@ -185,7 +205,7 @@ func (p *fakePage) until(what string, wanted func(*picture) bool) *picture {
 	p.t.Helper()
 	paints := time.NewTicker(10 * time.Millisecond)
 	defer paints.Stop()
-	for p.Next = true; ; {
+	for {
 		select {
 		case <-paints.C:
 			// Like a page, it takes all that has come before it asks for more.
@@ -196,10 +216,6 @@ func (p *fakePage) until(what string, wanted func(*picture) bool) *picture {
 			if !open {
 				p.t.Fatalf("waiting for %s: %v", what, p.ended)
 			}
-			// A player who is moving turns back before a wall can stop them.
-			if pic.Predicted != nil && pic.Predicted.At[0]*p.Move[0] > 8 {
-				p.Move[0] = -p.Move[0]
-			}
 			if p.Shown = pic.Number; wanted(pic) {
 				return pic
 			}
@@ -207,11 +223,11 @@ func (p *fakePage) until(what string, wanted func(*picture) bool) *picture {
 	}
 }
 
-func (pic *picture) first(kind string) *body {
-	for i := range pic.Bodies {
-		if pic.Bodies[i].Kind == kind {
-			return &pic.Bodies[i]
+func (s scene) first(kind string) *entity {
+	for i := range s.Entities {
+		if s.Entities[i].State.Kind == kind {
+			return &s.Entities[i]
 		}
 	}
-	return &body{}
+	return &entity{}
 }

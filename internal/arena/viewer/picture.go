@@ -2,147 +2,127 @@ package viewer
 
 import (
 	"cmp"
-	"encoding/json"
+	"encoding/binary"
+	"math"
 	"slices"
-	"time"
 
 	"github.com/hindsight/hindsight/internal/arena"
 	"github.com/hindsight/hindsight/pkg/geom"
-	"github.com/hindsight/hindsight/pkg/host"
+	"github.com/hindsight/hindsight/pkg/level"
 	"github.com/hindsight/hindsight/pkg/netcode"
-	"github.com/hindsight/hindsight/pkg/netsim"
-	"github.com/hindsight/hindsight/pkg/wire"
+)
+
+type (
+	frame = netcode.Frame[arena.State]
+	drawn = netcode.Drawn[arena.State]
 )
 
 const (
-	// maxBodies is how many of the nearest entities the page is given.
-	maxBodies = 256
-	// maxEvents bounds what waits for the page's next frame; later events are dropped.
-	maxEvents = 512
+	// maxEntities is how many the page draws.
+	maxEntities = 256
+	// maxNews bounds each kind of news that waits for the page. The oldest goes first.
+	maxNews = 1024
 )
 
-func (p *player) tell(e event) {
-	if len(p.events) < maxEvents {
-		p.events = append(p.events, e)
-	}
+// pointOf keeps a tenth of a millimetre, which halves a picture's bytes.
+func pointOf(v geom.Vec3) point {
+	short := func(metres float64) float64 { return math.Round(metres*1e4) / 1e4 }
+	return point{short(v.X), short(v.Y), short(v.Z)}
 }
 
-// note turns what a frame brings into events for the page.
-func (p *player) note(f *frame) {
-	me := p.client.Welcome().Player
-	for _, v := range f.Verdicts {
-		p.judged(v)
-	}
-	for _, message := range f.Messages {
-		if k, ok := arena.Killed.Open(message); ok {
-			mine := f.Self != nil && (k.Killer == f.Self.ID || k.Victim == f.Self.ID)
-			p.tell(event{Kill: &kill{
-				Killer: nameOf(f, k.Killer), Victim: nameOf(f, k.Victim), Weapon: weapons[k.Weapon].Name, Mine: mine,
-			}})
-		}
-	}
-	for _, effect := range f.Effects {
-		if effect.Kind == arena.Blast {
-			p.tell(event{Blast: &blast{pointOf(effect.Pos), arena.BlastRadius}})
-		} else if effect.Shooter != me { // the player's own were drawn as they were fired
-			p.tell(event{Tracer: &tracer{pointOf(effect.Pos), pointOf(effect.End)}})
-		}
-	}
-	if len(f.Corrections) > 0 && f.Self != nil {
-		p.tell(event{Correction: new(pointOf(f.Self.Position))})
-	}
-	for _, notice := range f.Notices {
-		if notice == netcode.LevelLoaded {
-			p.greeted = false
-			continue
-		}
-		p.tell(event{Notice: string(notice)})
-	}
-	if s, due := p.meter.read(time.Now(), p.client.Stats()); due {
-		p.tell(event{Net: &s})
-	}
-}
-
-func nameOf(f *frame, id wire.ID) string {
-	if listed := find(f.Roster, id); listed != nil {
-		return host.Printable(listed.State.Name)
-	}
-	return ""
-}
-
-func (p *player) send(f *frame) error {
-	pic := picture{Number: p.number, Link: p.link, Stalled: p.meter.stalled(), Events: p.events}
-	if !p.greeted {
-		pic.Setup = p.setup(f)
-	}
-	entities, newest, centre := slices.Clone(f.Entities), slices.Collect(p.client.Newest()), geom.Vec3{}
-	if f.Self != nil {
-		centre, pic.Predicted = f.Self.Position, p.body(f.Self)
-		if ghost := find(newest, f.Self.ID); ghost != nil {
-			if pic.Ghost = p.body(ghost); p.controls.NoPrediction {
-				*find(entities, ghost.ID) = *ghost
-			}
-		}
-	}
-	if pic.Bodies = p.bodies(entities, centre); p.controls.Snapshot {
-		pic.Snapshot = p.bodies(newest, centre)
-	}
-	message, err := json.Marshal(pic)
-	if err != nil {
-		return err
-	}
-	p.tab.out <- message
-	p.greeted, p.events = true, nil
-	return nil
-}
-
-func (p *player) setup(f *frame) *setup {
-	s := &setup{Name: host.Printable(p.client.Welcome().Tag), Walls: outlines(f.Mesh), Links: []link{}}
-	for _, w := range weapons {
-		s.Weapons = append(s.Weapons, weapon{w.Name, w.Cooldown.Milliseconds()})
-	}
-	if p.client.Session.SetLink != nil {
-		for _, profile := range netsim.Profiles() {
-			s.Links = append(s.Links, link{profile.Name, profile.String()})
-		}
-	}
-	return s
-}
-
-// bodies reorders entities.
-func (p *player) bodies(entities []drawn, centre geom.Vec3) []body {
-	entities = slices.DeleteFunc(entities, func(e drawn) bool { return kindNames[e.State.Kind] == "" })
-	if len(entities) > maxBodies {
-		slices.SortFunc(entities, func(a, b drawn) int { return cmp.Compare(a.Position.Dist(centre), b.Position.Dist(centre)) })
-		entities = entities[:maxBodies]
-	}
-	out := make([]body, len(entities))
-	for i := range entities {
-		out[i] = *p.body(&entities[i])
+func entityOf(e *drawn) entity {
+	s := &e.State
+	out := entity{ID: e.ID, Owner: e.Owner, Coasting: e.Coasting, Since: e.Since, Position: pointOf(e.Position), State: state{
+		Kind: s.Kind.String(), Vel: pointOf(s.Vel), Yaw: s.Yaw, Pitch: s.Pitch, Crouch: s.Crouch, Health: s.Health,
+		Weapon: s.Weapon, Name: s.Name, Team: s.Team.String(), Side: s.Team.String(), Kills: s.Kills, Deaths: s.Deaths,
+		Inventory: each(s.Inventory, func(it *arena.Item) item { return item(*it) }),
+		Reload:    s.ReloadMS, Endless: s.Endless, Fuel: s.FuelMS, Red: s.RedKills, Blue: s.BlueKills,
+	}, Hitboxes: []shape{}}
+	for _, box := range arena.Hitboxes(s, nil) {
+		out.Hitboxes = append(out.Hitboxes, shape{box.Part, pointOf(box.A), pointOf(box.B), box.Radius})
 	}
 	return out
 }
 
-func (p *player) body(e *drawn) *body {
-	if e == nil {
-		return nil
+// sceneOf keeps the entities that are nearest to the player's own, which may be nil.
+func sceneOf(entities []drawn, self *drawn) scene {
+	if self == nil {
+		self = new(drawn)
 	}
-	s := &e.State
-	b := &body{
-		ID: e.ID, Kind: kindNames[s.Kind], At: pointOf(e.Position), Yaw: rounded(s.Yaw), Shapes: shapesOf(arena.Hitboxes(s, nil)),
-		Health: s.Health, Score: s.Kills, Coasting: e.Coasting,
+	if len(entities) > maxEntities {
+		entities = slices.SortedFunc(slices.Values(entities), func(a, b drawn) int {
+			return cmp.Compare(a.Position.Dist(self.Position), b.Position.Dist(self.Position))
+		})[:maxEntities]
 	}
-	if s.Kind == arena.Player {
-		if b.Name = host.Printable(s.Name); e.Owner == p.client.Welcome().Player {
-			b.Kind = "self"
-		}
-	}
-	return b
+	return scene{each(entities, entityOf), self.ID}
 }
 
-func find(entities []drawn, id wire.ID) *drawn {
-	if at := slices.IndexFunc(entities, func(e drawn) bool { return e.ID == id }); at >= 0 {
-		return &entities[at]
+func surfacesOf(mesh *level.Mesh) []surface {
+	surfaces, index := []surface{}, map[string]int{}
+	if mesh == nil {
+		return surfaces
 	}
-	return nil
+	for t := range mesh.Triangles() {
+		if _, known := index[t.Material]; !known {
+			index[t.Material], surfaces = len(surfaces), append(surfaces, surface{Name: t.Material})
+		}
+		s := &surfaces[index[t.Material]]
+		for _, metres := range [...]float64{t.A.X, t.A.Y, t.A.Z, t.B.X, t.B.Y, t.B.Z, t.C.X, t.C.Y, t.C.Z} {
+			s.Positions = binary.LittleEndian.AppendUint32(s.Positions, math.Float32bits(float32(metres)))
+		}
+	}
+	return surfaces
+}
+
+// shotOf describes a shot from a frame, by the trace that was taken before it.
+func shotOf(f *frame, number uint32, weapon arena.Gear, trace netcode.Trace) shot {
+	s := shot{Shot: number, Weapon: weapon, Rays: []ray{}, Hits: each(trace.Hits, func(h *netcode.Hit) contact {
+		return contact{h.Pellet, pointOf(h.Point)}
+	})}
+	for _, r := range trace.Rays {
+		s.Rays = append(s.Rays, ray{pointOf(r.Origin), point(r.Dir), r.Range})
+	}
+	if trace.Target >= 0 {
+		s.Target, s.Gap = new(entityOf(&f.Entities[trace.Target])), trace.Gap
+	}
+	return s
+}
+
+func verdictOf(v *netcode.Verdict) verdict {
+	out := verdict{hit{v.Target, v.Part, v.Damage}, v.Shot, v.Outcome, v.Reason, v.Cover, []hit{}}
+	for h := range v.Hits() {
+		out.Hits = append(out.Hits, hit{h.Target, h.Part, h.Damage})
+	}
+	return out
+}
+
+func effectOf(s *arena.State) effect {
+	return effect{s.Kind.String(), pointOf(s.Pos), pointOf(s.End), s.Shooter}
+}
+
+// gather adds what has happened in a frame.
+func (n *news) gather(f *frame) {
+	add(&n.Effects, each(cmp.Or(f.KillCam, f).Effects, effectOf)...)
+	add(&n.Verdicts, each(f.Verdicts, verdictOf)...)
+	add(&n.Impacts, each(f.Impacts, verdictOf)...)
+	add(&n.Notices, f.Notices...)
+	for _, envelope := range f.Messages {
+		if killed, is := arena.Killed.Open(envelope); is {
+			add(&n.Kills, kill(killed))
+		}
+	}
+}
+
+func add[T any](list *[]T, items ...T) {
+	*list = append(*list, items...)
+	*list = (*list)[max(len(*list)-maxNews, 0):]
+}
+
+// each never returns nil, which JSON would give as null.
+func each[From, To any](items []From, convert func(*From) To) []To {
+	out := make([]To, len(items))
+	for i := range items {
+		out[i] = convert(&items[i])
+	}
+	return out
 }

@@ -2,15 +2,15 @@ package viewer
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
-	"math"
 	"slices"
 	"time"
 
 	"github.com/hindsight/hindsight/internal/arena"
-	"github.com/hindsight/hindsight/pkg/geom"
 	"github.com/hindsight/hindsight/pkg/host"
-	"github.com/hindsight/hindsight/pkg/netsim"
+	"github.com/hindsight/hindsight/pkg/level"
+	"github.com/hindsight/hindsight/pkg/netcode"
 	"github.com/hindsight/hindsight/pkg/transport"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
@@ -25,37 +25,25 @@ const (
 	keptFrames = 64
 )
 
-var weapons = arena.Options{}.Game().Weapons
-
 // player owns the client. Everything happens on the goroutine that calls run.
 type player struct {
 	client *host.Client[arena.State, arena.Input]
-	link   string // the profile's name, in a demo
-	meter  meter
 
-	tab      *tab
-	greeted  bool // the tab has had the setup
-	heardAt  time.Time
-	controls request
-	input    arena.Input
-	events   []event
+	tab     *tab
+	greeted bool        // the tab has had a level,
+	mesh    *level.Mesh // which is this
+	heardAt time.Time
+	input   arena.Input
+	news    news
 
 	sent   [keptFrames]*sentFrame
 	number int // of the last frame sent
-	shots  map[uint32]openShot
 }
 
 // sentFrame is a copy of a frame that the page was given.
 type sentFrame struct {
 	frame
 	number int
-}
-
-func newPlayer(client *host.Client[arena.State, arena.Input]) *player {
-	return &player{
-		client: client, link: client.Session.Link,
-		shots: map[uint32]openShot{},
-	}
 }
 
 func (p *player) run(ctx context.Context, tabs *tabs) error {
@@ -72,16 +60,13 @@ func (p *player) run(ctx context.Context, tabs *tabs) error {
 			if p.tab != nil {
 				close(p.tab.out)
 			}
-			p.tab, p.greeted, p.events = t, false, nil
+			p.tab, p.greeted, p.news = t, false, news{}
 			continue
 		case r := <-tabs.requests:
 			if r.from != p.tab {
 				continue
 			}
-			if p.client.TimeUp() {
-				r.Fire = nil
-			}
-			if p.obey(r.request); !r.Next {
+			if p.obey(r.request); r.Next == nil {
 				continue
 			}
 		case <-idle.C:
@@ -93,49 +78,64 @@ func (p *player) run(ctx context.Context, tabs *tabs) error {
 	}
 }
 
-// obey takes the page's controls. It fires before any later frame is presented, as the server requires.
+// obey fires before any later frame is presented, as the server requires.
 func (p *player) obey(r request) {
-	p.controls, p.heardAt = r, time.Now()
-	p.input.MoveX, p.input.MoveY = min(max(r.Move[0], -1), 1), min(max(r.Move[1], -1), 1)
-	p.input.Run, p.input.Crouch, p.input.Jump = r.Run, r.Crouch, r.Jump || p.input.Jump
-	p.input.Weapon = min(max(r.Weapon, 0), len(weapons)-1)
-	if setLink := p.client.Session.SetLink; r.Link != "" && setLink != nil {
-		if profile, err := netsim.ProfileNamed(r.Link); err == nil {
-			setLink(profile)
-			p.link = profile.Name
-		}
+	if p.heardAt = time.Now(); r.Next != nil {
+		p.steer(r.Next)
 	}
-
+	if r.Follow != 0 {
+		_ = arena.Follow.Send(p.client, arena.Followed{Player: r.Follow}) // with no connection, there is nobody to follow
+	}
 	shown := p.sent[uint(r.Shown)%keptFrames]
 	if shown == nil || shown.number != r.Shown {
 		if r.Fire != nil {
-			p.tell(event{Notice: "frame_too_old"})
+			add(&p.news.Notices, "frame_too_old")
 		}
 		return
 	}
-	const far = 2 * arena.Extent
-	pointer := geom.Vec3{X: min(max(r.Pointer[0], -far), far), Y: min(max(r.Pointer[1], -far), far)}
-	if shown.Self != nil {
-		dir := aim(&shown.frame, pointer, arena.Rifle)
-		p.input.Yaw, p.input.Pitch = math.Atan2(dir.Y, dir.X), math.Atan2(dir.Z, math.Hypot(dir.X, dir.Y))
-	}
-	if r.Fire != nil {
-		p.fire(&shown.frame, pointer, *r.Fire)
+	if r.Fire != nil && !p.client.TimeUp() {
+		p.fire(&shown.frame, r.Fire)
 	}
 	shown.Present()
+}
+
+func (p *player) steer(c *controls) {
+	in := c.Input.Input
+	in.MoveX, in.MoveY = c.Input.X, c.Input.Y
+	if !in.KillCam {
+		p.client.SkipKillCam()
+	}
+	p.input = in
+	p.client.SetSwitches(wire.Switches{NoInterpolation: c.NoInterpolation, NoCoasting: c.NoCoasting})
+}
+
+func (p *player) fire(f *frame, t *trigger) {
+	if t.Weapon < 0 || t.Weapon >= len(arena.Magazines) {
+		return
+	}
+	trace := f.TraceWith(t.Weapon, t.Aim)
+	trace.Rays, trace.Hits = slices.Clone(trace.Rays), slices.Clone(trace.Hits)
+	// A held button asks in every frame, whether or not the weapon is ready.
+	switch number, err := f.ShootWith(t.Weapon, t.Aim); {
+	case err == nil:
+		p.client.Fired(f, number, 0)
+		add(&p.news.Shots, shotOf(f, number, t.Weapon, trace))
+	case errors.Is(err, netcode.ErrBacklog):
+		add(&p.news.Notices, "backlog")
+	}
 }
 
 func (p *player) update() error {
 	away := time.Since(p.heardAt) > awayAfter
 	if away {
-		p.input, p.events = arena.Input{Yaw: p.input.Yaw, Weapon: p.input.Weapon}, nil
+		p.input, p.news.Effects = arena.Input{Yaw: p.input.Yaw, Weapon: p.input.Weapon, KillCam: p.input.KillCam}, nil
 	}
-	p.client.SetSwitches(wire.Switches{NoInterpolation: p.controls.NoInterpolation, NoCoasting: p.controls.NoCoasting})
 	f, err := p.client.Update(p.input)
-	p.input.Jump = false
-	p.followReconnects(f)
-	p.note(f)
-	if away {
+	p.input.Jump, p.input.Reload, p.input.Heal = false, false, false
+	if slices.Contains(f.Notices, transport.JoinedAfresh) || slices.Contains(f.Notices, transport.Reconnected) {
+		clear(p.sent[:]) // they belong to the connection before
+	}
+	if p.news.gather(f); away {
 		f.Present()
 	}
 	if err != nil || away || len(p.tab.out) == backlog {
@@ -146,14 +146,25 @@ func (p *player) update() error {
 	return p.send(f)
 }
 
-// followReconnects forgets what belonged to the connection before.
-func (p *player) followReconnects(f *frame) {
-	if !slices.Contains(f.Notices, transport.JoinedAfresh) && !slices.Contains(f.Notices, transport.Reconnected) {
-		return
+func (p *player) send(f *frame) error {
+	pic := picture{
+		Number: p.number, Player: p.client.Welcome().Player, Following: f.Viewpoint.Follow,
+		Scene: sceneOf(f.Entities, f.Self), Newest: sceneOf(slices.Collect(p.client.Newest()), f.Self), Roster: each(f.Roster, entityOf),
+		Loading: f.Loading, Reconnecting: p.client.Reconnecting(), Transport: p.client.Transport(), Stats: statsOf(p.client.Stats()),
+		News: p.news,
 	}
-	clear(p.sent[:])
-	clear(p.shots)
-	p.greeted, p.meter = false, meter{}
+	if f.KillCam != nil {
+		pic.KillCam = new(sceneOf(f.KillCam.Entities, f.KillCam.Self))
+	}
+	if !p.greeted || p.mesh != f.Mesh {
+		pic.Level = surfacesOf(f.Mesh)
+	}
+	p.greeted, p.mesh, p.news = true, f.Mesh, news{}
+	message, err := json.Marshal(pic)
+	if err == nil {
+		p.tab.out <- message
+	}
+	return err
 }
 
 func keep(f *frame, number int) *sentFrame {

@@ -1,163 +1,193 @@
 package viewer
 
 import (
-	"math"
+	"time"
 
 	"github.com/hindsight/hindsight/internal/arena"
 	"github.com/hindsight/hindsight/pkg/geom"
 	"github.com/hindsight/hindsight/pkg/lagcomp"
-	"github.com/hindsight/hindsight/pkg/level"
 	"github.com/hindsight/hindsight/pkg/netcode"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
 
-// What the client and the page say to each other, as JSON. page/protocol.js mirrors it.
+// These types are the JSON between the page and a native client. They have the shapes in which the JavaScript
+// package gives frames, so that the page draws both alike; page/types.d.ts has the fields that it uses.
 
-// request is the whole state of the page's controls.
+// request is what the page says.
 type request struct {
-	Shown int  // the frame on screen
-	Next  bool // the page wants another
-	Fire  *int // a weapon, to fire from the frame on screen
-
-	Move, Pointer     [2]float64
-	Run, Crouch, Jump bool
-	Weapon            int // the one to hold
-
-	NoInterpolation, NoCoasting, NoPrediction bool
-	Snapshot                                  bool   // send the newest snapshot too
-	Link                                      string // a profile to change to
+	Shown  int // the number of the picture on screen
+	Next   *controls
+	Fire   *trigger
+	Follow wire.PlayerID
 }
 
-// picture is a frame, and what has happened since the last one sent.
+// controls asks for another picture.
+type controls struct {
+	Input struct {
+		arena.Input
+		X float64 `json:"move.x"`
+		Y float64 `json:"move.y"`
+	}
+	NoInterpolation, NoCoasting bool
+}
+
+type trigger struct {
+	Aim    geom.Vec3
+	Weapon arena.Gear
+}
+
+// picture is one frame.
 type picture struct {
-	Number   int    `json:"number"`
-	Setup    *setup `json:"setup,omitempty"`
-	Link     string `json:"link,omitempty"`
-	Stalled  bool   `json:"stalled,omitempty"` // no snapshot has come for a while
-	Bodies   []body `json:"bodies"`
-	Snapshot []body `json:"snapshot,omitempty"`
-	// Ghost is where the server last had the player, and Predicted where the client has them.
-	Ghost     *body   `json:"ghost,omitempty"`
-	Predicted *body   `json:"predicted,omitempty"`
-	Events    []event `json:"events,omitempty"`
+	Number       int           `json:"number"`
+	Player       wire.PlayerID `json:"player"`
+	Following    wire.PlayerID `json:"following"`
+	Scene        scene         `json:"scene"`
+	Newest       scene         `json:"newest"`
+	KillCam      *scene        `json:"killCam"`
+	Roster       []entity      `json:"roster"`
+	Level        []surface     `json:"level,omitzero"` // when it has changed
+	Loading      bool          `json:"loading"`
+	Reconnecting bool          `json:"reconnecting"`
+	Transport    string        `json:"transport"`
+	Stats        stats         `json:"stats"`
+	News         news          `json:"news"`
 }
 
-// setup is sent to each new tab, and again when the player changes.
-type setup struct {
-	Name    string   `json:"name"`
-	Walls   []shape  `json:"walls"`
-	Weapons []weapon `json:"weapons"`
-	Links   []link   `json:"links"`
+type news struct {
+	Shots    []shot           `json:"shots,omitempty"`
+	Effects  []effect         `json:"effects,omitempty"`
+	Verdicts []verdict        `json:"verdicts,omitempty"`
+	Impacts  []verdict        `json:"impacts,omitempty"`
+	Kills    []kill           `json:"kills,omitempty"`
+	Notices  []netcode.Notice `json:"notices,omitempty"`
 }
 
-type weapon struct {
-	Name       string `json:"name"`
-	CooldownMS int64  `json:"cooldownMs"`
+type scene struct {
+	Entities []entity `json:"entities"`
+	Self     wire.ID  `json:"self"`
 }
 
-type link struct {
-	Name  string `json:"name"`
-	About string `json:"about"`
+type entity struct {
+	ID       wire.ID       `json:"id"`
+	Owner    wire.PlayerID `json:"owner"`
+	Coasting bool          `json:"coasting"`
+	Since    wire.Tick     `json:"since"`
+	Position point         `json:"position"`
+	State    state         `json:"state"`
+	Hitboxes []shape       `json:"hitboxes"`
 }
 
-type body struct {
-	ID       wire.ID `json:"id,string"`
-	Kind     string  `json:"kind"`
-	At       point   `json:"at"`
-	Yaw      float64 `json:"yaw"`
-	Shapes   []shape `json:"shapes"`
-	Health   int     `json:"health"`
-	Score    int     `json:"score,omitempty"`
-	Name     string  `json:"name,omitempty"`
-	Coasting bool    `json:"coasting,omitempty"`
+type state struct {
+	Kind      string     `json:"kind"`
+	Vel       point      `json:"vel"`
+	Yaw       float64    `json:"yaw"`
+	Pitch     float64    `json:"pitch"`
+	Crouch    float64    `json:"crouch"`
+	Health    int        `json:"health"`
+	Weapon    arena.Gear `json:"weapon"`
+	Name      string     `json:"name"`
+	Team      string     `json:"team"`
+	Side      string     `json:"side"`
+	Kills     int        `json:"kills"`
+	Deaths    int        `json:"deaths"`
+	Inventory []item     `json:"inventory"`
+	Reload    int        `json:"reload"`
+	Endless   bool       `json:"endless"`
+	Fuel      int        `json:"fuel"`
+	Red       int        `json:"red"`
+	Blue      int        `json:"blue"`
 }
 
-// event has one field set.
-type event struct {
-	Tracer     *tracer  `json:"tracer,omitempty"`
-	Blast      *blast   `json:"blast,omitempty"`
-	Fired      *fired   `json:"fired,omitempty"`
-	Verdict    *verdict `json:"verdict,omitempty"`
-	Kill       *kill    `json:"kill,omitempty"`
-	Correction *point   `json:"correction,omitempty"`
-	Notice     string   `json:"notice,omitempty"`
-	Net        *sample  `json:"net,omitempty"`
+type item struct {
+	Gear  arena.Gear `json:"gear"`
+	Count int        `json:"count"`
 }
 
-type tracer struct {
-	From point `json:"from"`
-	To   point `json:"to"`
+type point struct {
+	X float64 `json:"x"`
+	Y float64 `json:"y"`
+	Z float64 `json:"z"`
 }
 
-type blast struct {
-	At     point   `json:"at"`
+type shape struct {
+	Part   string  `json:"part"`
+	A      point   `json:"a"`
+	B      point   `json:"b"`
 	Radius float64 `json:"radius"`
 }
 
-type fired struct {
-	tracer
-	Weapon string `json:"weapon"`
-	Struck bool   `json:"struck"` // in the frame fired from
+// surface is a level's triangles of one material, each as nine little-endian float32.
+type surface struct {
+	Name      string `json:"name"`
+	Positions []byte `json:"positions"`
+}
+
+type effect struct {
+	Kind    string        `json:"kind"`
+	Pos     point         `json:"pos"`
+	End     point         `json:"end"`
+	Shooter wire.PlayerID `json:"shooter"`
+}
+
+type shot struct {
+	Shot   uint32     `json:"shot"`
+	Weapon arena.Gear `json:"weapon"`
+	Rays   []ray      `json:"rays"`
+	Hits   []contact  `json:"hits"`
+	Target *entity    `json:"target"`
+	Gap    float64    `json:"gap"`
+}
+
+type ray struct {
+	Origin point   `json:"origin"`
+	Dir    point   `json:"dir"`
+	Range  float64 `json:"range"`
+}
+
+type contact struct {
+	Pellet int   `json:"pellet"`
+	Point  point `json:"point"`
 }
 
 type verdict struct {
-	tracer
+	hit
+	Shot    uint32          `json:"shot"`
 	Outcome lagcomp.Outcome `json:"outcome"`
 	Reason  lagcomp.Reason  `json:"reason"`
-	Part    string          `json:"part"`
-	Damage  int             `json:"damage"`
-	Gap     float64         `json:"gap"`
-	// The target in the frame fired from, and in the newest snapshot.
-	Rewound *body `json:"rewound,omitempty"`
-	Present *body `json:"present,omitempty"`
+	Cover   string          `json:"cover"`
+	Hits    []hit           `json:"hits"`
+}
+
+type hit struct {
+	Target wire.ID `json:"target"`
+	Part   string  `json:"part"`
+	Damage int     `json:"damage"`
 }
 
 type kill struct {
-	Killer string `json:"killer"`
-	Victim string `json:"victim"`
-	Weapon string `json:"weapon"`
-	Mine   bool   `json:"mine"`
+	Killer wire.ID    `json:"killer"`
+	Victim wire.ID    `json:"victim"`
+	Weapon arena.Gear `json:"weapon"`
 }
 
-type (
-	point [3]float64
-	// shape is a capsule's two ends and its radius, or a box's two corners and 0.
-	shape [7]float64
-
-	frame = netcode.Frame[arena.State]
-	drawn = netcode.Drawn[arena.State]
-)
-
-var kindNames = map[arena.Kind]string{arena.Player: "player", arena.Target: "target", arena.Door: "door", arena.Lift: "door", arena.Rocket: "rocket"}
-
-// rounded keeps three decimals, which for metres is finer than any screen.
-func rounded(v float64) float64 { return math.Round(v*1000) / 1000 }
-
-func pointOf(v geom.Vec3) point { return point{rounded(v.X), rounded(v.Y), rounded(v.Z)} }
-
-// outlines returns the level edges of a mesh's upright faces, as thin capsules.
-func outlines(mesh *level.Mesh) []shape {
-	const most = 2048
-	out := []shape{}
-	if mesh == nil {
-		return out
-	}
-	for t := range mesh.Triangles() {
-		upright := math.Abs(t.B.Sub(t.A).Cross(t.C.Sub(t.A)).Unit().Z) < 0.1
-		for _, edge := range [...][3]geom.Vec3{{t.A, t.B, t.C}, {t.B, t.C, t.A}, {t.C, t.A, t.B}} {
-			if upright && edge[0].Z == edge[1].Z && edge[0].Z > edge[2].Z && len(out) < most {
-				out = append(out, shapesOf([]lagcomp.Shape{lagcomp.Capsule("", edge[0], edge[1], 0.04)})...)
-			}
-		}
-	}
-	return out
+type stats struct {
+	RTT           float64 `json:"rtt"`
+	Jitter        float64 `json:"jitter"`
+	RenderDelay   float64 `json:"renderDelay"`
+	Loss          float64 `json:"loss"`
+	Loaded        float64 `json:"loaded"`
+	Frames        int     `json:"frames"`
+	CoastedFrames int     `json:"coastedFrames"`
+	Corrections   int     `json:"corrections"`
+	Snapshots     int     `json:"snapshots"`
+	BytesIn       int     `json:"bytesIn"`
+	BytesOut      int     `json:"bytesOut"`
 }
 
-func shapesOf(shapes []lagcomp.Shape) []shape {
-	out := make([]shape, len(shapes))
-	for i, s := range shapes {
-		a, b := pointOf(s.A), pointOf(s.B)
-		out[i] = shape{a[0], a[1], a[2], b[0], b[1], b[2], s.Radius}
+func statsOf(s netcode.ClientStats) stats {
+	millis := func(d time.Duration) float64 { return d.Seconds() * 1000 }
+	return stats{
+		millis(s.RTT), millis(s.Jitter), millis(s.RenderDelay), s.Loss, s.Loaded,
+		s.Frames, s.CoastedFrames, s.Corrections, s.Snapshots, s.BytesIn, s.BytesOut,
 	}
-	return out
 }

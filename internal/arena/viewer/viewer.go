@@ -1,8 +1,8 @@
-// Package viewer lets a person play the arena through a page on loopback. The page only draws frames
-// and reports keys and mouse; all netcode stays in the Go client.
+// Package viewer is the arena's page. A server gives it out with the client as WebAssembly. A native client
+// serves it on loopback, and then feeds it frames over a socket: all netcode stays in Go either way.
 //
-// The page asks for one frame each time it paints, and every message from it names the frame on
-// screen. So frames are paced by the display, and a click is fired from exactly what was seen.
+// On that socket the page asks for one frame each time it paints, and every message from it names the frame
+// on screen. So frames are paced by the display, and a click is fired from exactly what was seen.
 package viewer
 
 import (
@@ -26,6 +26,15 @@ import (
 
 //go:embed page
 var pageFiles embed.FS
+
+// Wasm is the import path of the client that [Page] runs in the browser.
+const Wasm = "github.com/hindsight/hindsight/internal/arena/wasm"
+
+// Page returns the page's files.
+func Page() fs.FS {
+	files, _ := fs.Sub(pageFiles, "page")
+	return files
+}
 
 // Viewer is the address that the page is served on.
 type Viewer struct{ listener net.Listener }
@@ -69,23 +78,26 @@ func (v *Viewer) Play(ctx context.Context, client *host.Client[arena.State, aren
 	ctx, stop := context.WithCancelCause(ctx)
 	tabs := newTabs()
 	server := &http.Server{
-		Handler: handler(tabs), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute, MaxHeaderBytes: 64 << 10,
+		Handler: handler(tabs, client.Session), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute, MaxHeaderBytes: 64 << 10,
 	}
 	go func() { stop(server.Serve(v.listener)) }()
 	defer server.Close()
 
 	client.Info("page", zap.String("url", v.URL()))
-	player := newPlayer(client)
+	player := &player{client: client}
 	err := player.run(ctx, tabs)
 	tabs.close(player.tab, err)
 	return err
 }
 
-func handler(socket http.Handler) http.Handler {
-	files, _ := fs.Sub(pageFiles, "page")
+func handler(socket http.Handler, session host.Session) http.Handler {
 	routes := http.NewServeMux()
-	routes.Handle("GET /", http.FileServerFS(files))
+	routes.Handle("/", http.FileServerFS(Page()))
+	routes.HandleFunc("GET /feed.js", func(w http.ResponseWriter, r *http.Request) { http.ServeFileFS(w, r, Page(), "local-feed.js") })
 	routes.Handle("GET /play", socket)
+	if session.SetLink != nil {
+		routes.Handle("/hindsight/link", session.LinkHandler())
+	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		// The host stops a site whose name was rebound to loopback, and the origin stops any other.
 		// The port is free, since a container's may be published as another.

@@ -1,27 +1,28 @@
 package viewer
 
 import (
-	"math"
+	"fmt"
+	"io/fs"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/coder/websocket"
-	"github.com/coder/websocket/wsjson"
 
 	"github.com/hindsight/hindsight/internal/arena"
-	capsule "github.com/hindsight/hindsight/pkg/body"
 	"github.com/hindsight/hindsight/pkg/geom"
+	"github.com/hindsight/hindsight/pkg/host"
 	"github.com/hindsight/hindsight/pkg/lagcomp"
 	"github.com/hindsight/hindsight/pkg/netcode"
 	"github.com/hindsight/hindsight/pkg/netsim"
+	"github.com/hindsight/hindsight/pkg/transport"
 )
 
 func TestOnlyALoopbackHostAndItsOwnOriginAreAnswered(t *testing.T) {
-	routes := handler(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+	routes := handler(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}), host.Session{})
 	for _, c := range []struct {
 		host, origin, path string
 		allowed            bool
@@ -55,82 +56,48 @@ func TestAnOutwardAddressIsRefusedWithTheCure(t *testing.T) {
 	}
 }
 
-func TestAClickAnywhereOnADrawnFigureHitsIt(t *testing.T) {
-	for _, pose := range []arena.State{
-		{State: capsule.State{Pos: geom.Vec3{X: 8, Y: 3}}, Yaw: 1, Stride: 1.5},
-		{State: capsule.State{Pos: geom.Vec3{X: -2, Y: 1}}, Yaw: 4, Crouch: 1, Pitch: 0.7},
-		{State: capsule.State{Pos: geom.Vec3{Y: -20, Z: 1.4}}, Stride: 4, Pitch: -1.4},
-		{State: capsule.State{Pos: geom.Vec3{X: 5, Y: 5, Z: -6}}, Crouch: 0.5},
-	} {
-		pose.Health = arena.MaxHealth
-		f := &frame{Entities: []drawn{{}, {State: pose, Position: pose.Pos}}}
-		f.Self, f.Muzzle = &f.Entities[0], geom.Vec3{Z: 1.68}
-		shapes, clicks := arena.Hitboxes(&pose, nil), 0
-		meets := func(origin, dir geom.Vec3) bool {
-			return slices.ContainsFunc(shapes, func(s lagcomp.Shape) bool {
-				_, hit := s.Intersect(lagcomp.Ray{Origin: origin, Dir: dir.Unit(), Range: 100})
-				return hit
-			})
+func TestThePageKnowsTheGamesWeaponsAndMaterials(t *testing.T) {
+	want := func(file, text string) {
+		t.Helper()
+		if script, err := fs.ReadFile(Page(), file); err != nil || !strings.Contains(string(script), text) {
+			t.Errorf("%s does not have %q (%v)", file, text, err)
 		}
-		for n := range 50 * 50 {
-			pointer := geom.Vec3{X: pose.Pos.X + float64(n%50-25)*0.031, Y: pose.Pos.Y + float64(n/50-25)*0.031}
-			dir := aim(f, pointer, arena.Rifle)
-			if math.Abs(math.Atan2(dir.Y, dir.X)-math.Atan2(pointer.Y, pointer.X)) > 1e-9 {
-				t.Fatalf("a click at %v was turned to %v", pointer, dir)
-			}
-			if meets(pointer.Add(geom.Vec3{Z: 50}), geom.Vec3{Z: -1}) {
-				if clicks++; !meets(f.Muzzle, dir) {
-					t.Errorf("a click at %v missed the figure at %v", pointer, pose.Pos)
-				}
-			}
-		}
-		if beyond := (geom.Vec3{X: pose.Pos.X, Y: pose.Pos.Y}).Scale(2); clicks < 100 || !meets(f.Muzzle, aim(f, beyond, arena.Rifle)) {
-			t.Errorf("%d clicks were on the figure at %v, or a shot through it missed", clicks, pose.Pos)
-		}
+	}
+	var table string
+	for i, weapon := range (arena.Options{}).Game().Weapons {
+		magazine := arena.Magazines[i]
+		table += fmt.Sprintf("  { name: %q, rounds: %d, reload: %d, radius: %v },\n", weapon.Name, magazine.Rounds, magazine.Reload.Milliseconds(), weapon.Radius)
+	}
+	want("rules.js", "[\n"+table+"]")
+	want("rules.js", fmt.Sprintf("blastRadius = %v;", arena.BlastRadius))
+	for _, surface := range surfacesOf(arena.Options{}.Configure(netcode.ServerConfig{}).Mesh) {
+		want("draw/materials.js", "  "+surface.Name+": paint(")
 	}
 }
 
-func TestTheNetGraphShowsRecentLossRatherThanTheMatchs(t *testing.T) {
-	var m meter
-	var last sample
-	sent, got := 0, 0
-	play := func(samples, arriving int) {
-		for range samples {
-			sent, got = sent+5, got+arriving
-			stats := netcode.ClientStats{Snapshots: got, Loss: 1 - float64(got)/float64(sent), BytesIn: 100 * got}
-			last, _ = m.read(time.Time{}.Add(time.Duration(sent/5)*sampleEvery), stats)
-		}
-	}
-	for _, c := range []struct {
-		arriving   int
-		loss, down float64
-	}{{5, 0, 2000}, {4, 20, 1600}, {0, 100, 0}, {5, 0, 2000}} {
-		if play(20, c.arriving); last.Loss != c.loss || last.Down != c.down || m.stalled() != (c.arriving == 0) {
-			t.Errorf("with %d snapshots of 5 arriving: %+v, stalled %v", c.arriving, last, m.stalled())
-		}
-	}
+func joined(pic *picture) bool {
+	return pic.Scene.Self != 0 && pic.Scene.first("target").State.Health > 0
 }
-
-func joined(pic *picture) bool { return pic.Ghost != nil && pic.first("target").Health > 0 }
 
 func TestTheSwitchesChangeWhatIsDrawn(t *testing.T) {
 	t.Parallel()
-	page := startMatch(t, "reference", "").open(t)
+	page := open(t, startMatch(t, "reference").view(t, ""))
 	page.until("the match", joined)
-	page.Move, page.Snapshot = [2]float64{1, 0}, true
-	runner := func(pic *picture) (drawn, newest point) {
-		return pic.first("target").At, (&picture{Bodies: pic.Snapshot}).first("target").At
+	lag := func(pic *picture, kind string) float64 {
+		return geom.Vec3(pic.Scene.first(kind).Position).Dist(geom.Vec3(pic.Newest.first(kind).Position))
 	}
-	page.until("a player ahead of the ghost, and a target behind the snapshot", func(pic *picture) bool {
-		drawn, newest := runner(pic)
-		return len(pic.Snapshot) > 0 && pic.first("self").At[0] > pic.Ghost.At[0]+0.3 && drawn != newest
+	page.Next.Input.X = 1
+	page.until("a player ahead of the snapshot, and a target behind it", func(pic *picture) bool {
+		// The player turns back before a wall can stop them.
+		if pic.Scene.first("player").Position.X*page.Next.Input.X > 5 {
+			page.Next.Input.X *= -1
+		}
+		return lag(pic, "player") > 0.3 && lag(pic, "target") > 0
 	})
-	page.NoPrediction, page.NoInterpolation = true, true
+	page.Next.NoInterpolation = true
 	streak := 0
-	page.until("everyone as in the newest snapshot", func(pic *picture) bool {
-		if drawn, newest := runner(pic); drawn == newest && pic.first("self").At == pic.Ghost.At && pic.Predicted.At != pic.Ghost.At {
-			streak++
-		} else {
+	page.until("the target as in the newest snapshot", func(pic *picture) bool {
+		if streak++; lag(pic, "target") > 0 {
 			streak = 0
 		}
 		return streak == 10
@@ -139,26 +106,30 @@ func TestTheSwitchesChangeWhatIsDrawn(t *testing.T) {
 
 func TestANewTabTakesOverAndBadRequestsDoNoHarm(t *testing.T) {
 	t.Parallel()
-	m := startMatch(t, "lan", "")
-	old := m.open(t)
+	url := startMatch(t, "lan").view(t, "")
+	old := open(t, url)
 	old.until("the match", joined)
-	page := m.open(t)
-	if pic := page.until("a frame", joined); pic.Setup == nil || len(pic.Setup.Walls) == 0 {
-		t.Errorf("the new tab's setup is %+v", pic.Setup)
+	page := open(t, url)
+	if pic := page.until("a frame", joined); len(pic.Level) == 0 {
+		t.Error("the new tab was not given the level")
 	}
 	wantClosed(t, old, statusReplaced)
 
-	page.request = request{Shown: -7, Fire: new(99), Move: [2]float64{1e308, 0}, Pointer: [2]float64{1e308, -1e308}, Link: "none"}
-	must(t, wsjson.Write(page.ctx, page.conn, page.request))
+	page.Shown, page.Fire = -7, new(trigger)
 	page.until("word of the unknown frame", func(pic *picture) bool {
-		return slices.ContainsFunc(pic.Events, func(e event) bool { return e.Notice == "frame_too_old" })
+		return slices.Contains(pic.News.Notices, "frame_too_old")
 	})
-	page.Move[0] = 1
-	from := page.until("a frame", joined).Ghost.At
-	page.until("a move", func(pic *picture) bool { return pic.Ghost.At != from && pic.Link == "lan" })
+	page.Next.Input.X, page.Next.Input.Yaw, page.Next.Input.Weapon, page.Follow = 1e308, -1e308, 99, -1
+	for _, page.Fire = range []*trigger{{Weapon: 99}, {Weapon: -1}, {}, {Aim: geom.Vec3{X: 1e308, Y: -1e308}}} {
+		from := page.Shown
+		page.until("more frames", func(pic *picture) bool { return pic.Number > from+10 })
+	}
+	page.Next.Input.X, page.Fire = -1, nil
+	from := page.until("a frame", joined).Newest.first("player").Position
+	page.until("a move", func(pic *picture) bool { return pic.Newest.first("player").Position != from })
 	must(t, page.conn.Write(page.ctx, websocket.MessageText, []byte(`{"shown":`)))
 	wantClosed(t, page, websocket.StatusUnsupportedData)
-	m.open(t).until("the match", joined)
+	open(t, url).until("the match", joined)
 }
 
 func wantClosed(t *testing.T, page *fakePage, want websocket.StatusCode) {
@@ -173,20 +144,25 @@ func wantClosed(t *testing.T, page *fakePage, want websocket.StatusCode) {
 
 func TestPlayGoesOnAfterTheServerRestarts(t *testing.T) {
 	t.Parallel()
-	m := startMatch(t, "lan", "")
-	page := m.open(t)
+	m := startMatch(t, "lan")
+	page := open(t, m.view(t, ""))
 	page.until("the match", joined)
 	// With its goodbye lost, the server seems to have crashed.
 	m.relay.SetProfile(netsim.Profile{Loss: 1})
 	m.stopServer()
-	m.serve(t, m.server.Addr().String())
+	socket, err := net.ListenPacket("udp", m.server.Addr().String())
+	must(t, err)
+	m.serve(t, socket)
 	m.relay.SetProfile(netsim.Profile{})
-	page.until("a second setup", func(pic *picture) bool { return pic.Setup != nil })
-	page.Fire = new(arena.Rifle)
-	page.until("a hit with its hitboxes", func(pic *picture) bool {
-		page.Pointer = [2]float64(pic.first("target").At[:2])
-		return slices.ContainsFunc(pic.Events, func(e event) bool {
-			return e.Verdict != nil && e.Verdict.Outcome == lagcomp.Hit && e.Verdict.Rewound != nil && e.Verdict.Present != nil
-		})
+	page.until("a new player", func(pic *picture) bool { return slices.Contains(pic.News.Notices, transport.JoinedAfresh) })
+	struck := map[uint32]bool{}
+	page.until("a hit on what the shot was drawn to strike", func(pic *picture) bool {
+		if self, target := pic.Scene.first("player"), pic.Scene.first("target"); joined(pic) && len(self.Hitboxes) > 0 {
+			page.Fire = &trigger{Aim: geom.Vec3(target.Hitboxes[1].B).Sub(geom.Vec3(self.Hitboxes[0].A))}
+		}
+		for _, shot := range pic.News.Shots {
+			struck[shot.Shot] = len(shot.Hits) > 0 && shot.Target.State.Kind == "target"
+		}
+		return slices.ContainsFunc(pic.News.Verdicts, func(v verdict) bool { return v.Outcome == lagcomp.Hit && struck[v.Shot] })
 	})
 }
