@@ -71,7 +71,8 @@ func TestAFileHasNoSecretAndIsOfOneGame(t *testing.T) {
 	decoder, plain := assettest.Must(zstd.NewReader(nil)), slices.Clone(data)
 	defer decoder.Close()
 	for _, r := range records(data)[1:] {
-		plain = assettest.Must(decoder.DecodeAll(data[r.payload:r.end], plain))
+		split := r.payload + int(binary.LittleEndian.Uint32(data[r.at+37:]))
+		plain = slices.Concat(plain, unpack(decoder, data[r.payload:split]), unpack(decoder, data[split:r.end]))
 	}
 	if !bytes.Contains(plain, []byte("player-1")) || bytes.Contains(plain, []byte("secret")) {
 		t.Error("it lacks a tag, or has a token")
@@ -98,6 +99,11 @@ func records(data []byte) (all []span) {
 	return all
 }
 
+func unpack(decoder *zstd.Decoder, packed []byte) []byte {
+	_, size := binary.Uvarint(packed)
+	return assettest.Must(decoder.DecodeAll(packed[size:], nil))
+}
+
 // replace gives a record another payload, with sums that match.
 func replace(data []byte, r span, payload []byte, split int) []byte {
 	head := slices.Clone(data[r.at:r.payload])
@@ -113,7 +119,7 @@ func TestADamagedFileGivesTheRestAndNamesThePlace(t *testing.T) {
 	whole, all := open(t, data).Survey(), records(data)
 	for n := range 150 {
 		at, edited := all[1].at+r.IntN(len(data)-all[1].at-60), slices.Clone(data)
-		lost := 2 * 30
+		lost := 2 * 32
 		switch n % 3 {
 		case 0:
 			edited[at] ^= 1 << r.IntN(8)
@@ -146,11 +152,13 @@ func TestAFileThatClaimsAbsurdSizesTakesNoMemoryForThem(t *testing.T) {
 	long := replace(data, block, nil, 0)
 	binary.LittleEndian.PutUint32(long[block.at+9:], 1<<32-1)
 	binary.LittleEndian.PutUint32(long[block.at+45:], crc32.ChecksumIEEE(long[block.at:block.at+45]))
-	for _, edited := range [][]byte{replace(data, block, append(bomb, 1, 0, 0), 0), long} {
+	for i, edited := range [][]byte{
+		replace(data, block, binary.AppendUvarint(nil, 1<<40), 0), long, replace(data, block, slices.Concat([]byte{9}, bomb, []byte{1, 0, 0}), 0),
+	} {
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
 		survey := open(t, edited).Survey()
-		if runtime.ReadMemStats(&after); len(survey.Damage) != 1 || !strings.Contains(survey.Damage[0].Error(), "claims") || after.TotalAlloc-before.TotalAlloc > 32<<20 {
+		if runtime.ReadMemStats(&after); len(survey.Damage) != 1 || i < 2 && !strings.Contains(survey.Damage[0].Error(), "claims") || after.TotalAlloc-before.TotalAlloc > 32<<20 {
 			t.Errorf("%v, with %d bytes of memory", survey.Damage, after.TotalAlloc-before.TotalAlloc)
 		}
 	}
@@ -207,13 +215,16 @@ func FuzzRecording(f *testing.F) {
 	data := brief(f, 2*time.Second)
 	all, decoder, encoder := records(data), assettest.Must(zstd.NewReader(nil)), assettest.Must(zstd.NewWriter(nil))
 	defer decoder.Close()
-	inner := func(from, to int) []byte { return assettest.Must(decoder.DecodeAll(data[from:to], nil)) }
+	inner := func(from, to int) []byte { return unpack(decoder, data[from:to]) }
+	pack := func(to, stream []byte) []byte {
+		return encoder.EncodeAll(stream, binary.AppendUvarint(to, uint64(len(stream))))
+	}
 	split := all[2].payload + int(binary.LittleEndian.Uint32(data[all[2].at+37:]))
 	f.Add(data[all[0].payload:all[0].end], inner(all[1].payload, all[1].end), inner(all[2].payload, split), inner(split, all[2].end))
 	f.Fuzz(func(_ *testing.T, about, level, truth, events []byte) {
-		payload := encoder.EncodeAll(truth, nil)
-		edited := replace(data[:all[2].end], all[2], encoder.EncodeAll(events, slices.Clone(payload)), len(payload))
-		edited = replace(replace(edited, all[1], encoder.EncodeAll(level, nil), 0), all[0], about, 0)
+		payload := pack(nil, truth)
+		edited := replace(data[:all[2].end], all[2], pack(slices.Clone(payload), events), len(payload))
+		edited = replace(replace(edited, all[1], pack(nil, level), 0), all[0], about, 0)
 		if r, err := replay.Open(bytes.NewReader(edited), int64(len(edited))); err == nil {
 			digest(r)
 			player, err := replay.NewPlayer(r, rink(1, 3))

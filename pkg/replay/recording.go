@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -138,16 +139,13 @@ func (r *Recording) read(b *record, rows bool) ([]tape.Tick, error) {
 
 // decompress goes by the size that the data claims, so that it can refuse before it takes any memory.
 func decompress(data []byte, most uint64) ([]byte, error) {
-	// A short frame need not state its size.
-	const unstated = 256
-	var header zstd.Header
-	if err := header.Decode(data); err != nil {
-		return nil, err
+	length, size := binary.Uvarint(data)
+	if size <= 0 {
+		return nil, errDamaged
+	} else if length > most {
+		return nil, fmt.Errorf("a record claims to hold %d bytes; the limit is %d", length, most)
 	}
-	if header.FrameContentSize > most {
-		return nil, fmt.Errorf("a record claims to hold %d bytes; the limit is %d", header.FrameContentSize, most)
-	}
-	return decompressor().DecodeAll(data, make([]byte, 0, max(header.FrameContentSize, unstated)))
+	return decompressor().DecodeAll(data[size:], make([]byte, 0, length))
 }
 
 // levelOf returns the level at a tick, which is empty if it cannot be read.

@@ -13,7 +13,7 @@ const (
 	maxQueued     = 1024
 	maxQueuedSize = 64 << 20
 	// The writer wakes only this often, so that a tick does not pay for waking it.
-	writeEvery = 200 * time.Millisecond
+	writeEvery = 100 * time.Millisecond
 	retryAfter = 5 * time.Second
 )
 

@@ -2,6 +2,7 @@ package replay
 
 import (
 	"crypto/rand"
+	"encoding/binary"
 	"encoding/json"
 	"hash/crc32"
 	"io"
@@ -16,7 +17,7 @@ import (
 
 const (
 	// blockLength is how much a killed server can lose, with the time that it takes to write.
-	blockLength = 1500 * time.Millisecond
+	blockLength = 1600 * time.Millisecond
 	blockSize   = 16 << 20
 )
 
@@ -25,6 +26,19 @@ var compressor = sync.OnceValue(func() *zstd.Encoder {
 	encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderCRC(false), zstd.WithEncoderLevel(zstd.SpeedBetterCompression), zstd.WithEncoderConcurrency(2), zstd.WithWindowSize(1<<20))
 	return encoder
 })
+
+// compress appends the pieces' whole length, and then a frame of each.
+func compress(to []byte, pieces ...[]byte) []byte {
+	var length uint64
+	for _, piece := range pieces {
+		length += uint64(len(piece))
+	}
+	to = binary.AppendUvarint(to, length)
+	for _, piece := range pieces {
+		to = compressor().EncodeAll(piece, to)
+	}
+	return to
+}
 
 // NewWriter returns a recorder that writes during the tick, and so waits for w. That suits a test or a
 // simulation; a live server wants a [Folder]. Once the match has been closed, failed returns the first error.
@@ -60,7 +74,7 @@ func (w *writer) Take(t *tape.Tick) {
 	if t.Level != w.level {
 		w.End()
 		w.level, w.head.Level = t.Level, w.size
-		w.record(head{Kind: kindLevel}, compressor().EncodeAll(t.Level.Encode(), nil))
+		w.record(head{Kind: kindLevel}, compress(nil, t.Level.Encode()))
 	}
 	if w.block.Ticks == 0 {
 		w.head.First = t.Tick
@@ -76,10 +90,10 @@ func (w *writer) End() {
 	if w.block.Ticks == 0 {
 		return
 	}
-	truth, events := w.block.Streams()
-	payload := compressor().EncodeAll(truth, nil)
+	truth, events := w.block.Lanes()
+	payload := compress(nil, truth...)
 	w.head.Kind, w.head.Split = kindBlock, uint32(len(payload))
-	if w.record(w.head, compressor().EncodeAll(events, payload)); w.err == nil {
+	if w.record(w.head, compress(payload, events...)); w.err == nil {
 		w.blocks++
 	}
 	w.block.Reset()

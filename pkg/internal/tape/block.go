@@ -21,72 +21,116 @@ const (
 	perUnit  = 1 << 16 // of a direction or a quaternion
 )
 
-// Block is a run of ticks that can be read without any other. The truth and the rest are two streams, since
-// they compress better apart. The zero value is empty, and ready to be written to.
+// The lanes of the two streams. Numbers that are alike share one, so that they compress better.
+const (
+	rowLane = iota
+	valueLane
+	truthLanes
+)
+
+const (
+	mainLane = iota
+	sheetLane
+	viewLane
+	fineLane
+	outlineLane
+	eventLanes
+)
+
+// Block is a run of ticks that can be read without any other. The truth and the rest are two streams, so that
+// the rest can be read alone. The zero value is empty, and ready to be written to.
 type Block struct {
-	truth, events coder
-	rows          rowCoder
-	views         map[wire.PlayerID]wire.View
-	players       []Person
-	last          wire.Tick
+	truth   [truthLanes]coder
+	events  [eventLanes]coder
+	rows    rowCoder
+	latest  map[wire.PlayerID]*latest
+	players []Person
+	last    wire.Tick
 
 	Ticks, Size int
 }
 
+// latest is what a player's next sheet, view and shot are coded against.
+type latest struct {
+	entries []Entry
+	view    wire.View
+	viewed  bool
+	number  uint32
+	ray     [7]int64 // origin, direction and distance, in steps
+}
+
+func (b *Block) of(player wire.PlayerID) *latest {
+	const most = 1 << 16
+	l := b.latest[player]
+	if l == nil {
+		if l = new(latest); b.latest == nil {
+			b.latest = map[wire.PlayerID]*latest{}
+		}
+		if len(b.latest) < most {
+			b.latest[player] = l
+		}
+	}
+	return l
+}
+
 // Reset empties a block, and keeps its memory.
 func (b *Block) Reset() {
-	b.truth.bytes, b.events.bytes, b.players, b.last, b.Ticks, b.Size = b.truth.bytes[:0], b.events.bytes[:0], nil, 0, 0, 0
+	b.players, b.last, b.Ticks, b.Size = nil, 0, 0, 0
+	empty(b.truth[:])
+	empty(b.events[:])
 	b.rows.reset()
-	clear(b.views)
+	clear(b.latest)
 }
 
 // Add writes a tick that is later than those before.
 func (b *Block) Add(t *Tick) { b.tick(t) }
 
-// Streams returns what has been written, valid until the next change.
-func (b *Block) Streams() (truth, events []byte) { return b.truth.bytes, b.events.bytes }
+// Lanes returns the two streams in pieces that are best compressed apart.
+func (b *Block) Lanes() (truth, events [][]byte) { return pieces(b.truth[:]), pieces(b.events[:]) }
+
+// Streams returns what has been written.
+func (b *Block) Streams() (truth, events []byte) {
+	return slices.Concat(pieces(b.truth[:])...), slices.Concat(pieces(b.events[:])...)
+}
 
 // Read returns a block's ticks, without their Level. It is safe on any bytes. With no truth they have no Rows.
 func Read(truth, events []byte) ([]Tick, error) {
-	b := Block{truth: coder{bytes: truth, reading: true}, events: coder{bytes: events, reading: true}}
-	b.rows.skip = truth == nil
+	var b Block
+	if b.rows.skip = truth == nil; !b.rows.skip {
+		divide(truth, b.truth[:])
+	}
+	divide(events, b.events[:])
 	var ticks []Tick
-	for len(b.events.bytes) > 0 && !b.events.failed && !b.truth.failed {
+	for main := &b.events[mainLane]; len(main.bytes) > 0 && !failed(b.events[:]) && !failed(b.truth[:]); {
 		ticks = append(ticks, Tick{})
 		b.tick(&ticks[len(ticks)-1])
-		b.events.check(b.Ticks <= MaxTicks && b.Size <= maxSize)
+		main.check(b.Ticks <= MaxTicks && b.Size <= maxSize)
 	}
-	if err := b.events.end(); err != nil {
-		return nil, err
+	for _, lane := range slices.Concat(b.events[:], b.truth[:]) {
+		if err := lane.end(); err != nil {
+			return nil, err
+		}
 	}
-	return ticks, b.truth.end()
+	return ticks, nil
 }
 
 func (b *Block) tick(t *Tick) {
-	c := &b.events
+	c, sheets := &b.events[mainLane], &b.events[sheetLane]
 	relative(c, &t.Tick, b.last)
 	c.check(t.Tick > b.last && t.Tick < MaxTick)
 	b.last = t.Tick
 	b.roster(t)
-	b.rows.code(&b.truth, t, maxSize-b.Size)
+	b.rows.code(&b.truth[rowLane], &b.truth[valueLane], t, maxSize-b.Size)
 
 	var player wire.PlayerID
-	list(c, &t.Sheets, maxItems, func(s *Sheet) {
-		relative(c, &s.Player, player)
-		relative(c, &s.As, s.Player)
-		relative(c, &s.Team, 0)
+	list(sheets, &t.Sheets, maxItems/16, func(s *Sheet) {
+		relative(sheets, &s.Player, player)
+		relative(sheets, &s.As, s.Player)
+		relative(sheets, &s.Team, 0)
 		player = s.Player
-		var id wire.ID
-		part(c, &t.Entries, &s.Entries, maxItems, func(e *Entry) {
-			rising(c, &e.ID, &id)
-			if unsigned(c, &e.Run); e.Run == 0 {
-				relative(c, &e.Sampled, t.Tick)
-				life(c, t.Tick, &e.Born, &e.Since, &e.Gone)
-				c.check(e.Sampled > 0 && e.Sampled <= t.Tick)
-			}
-		})
+		b.entries(t, s)
 	})
-	list(c, &t.Reports, maxItems/16, func(r *Report) { b.report(r, t.Tick) })
+	list(&b.events[viewLane], &t.Reports, maxItems/16, func(r *Report) { b.report(r, t.Tick) })
 	list(c, &t.Shots, maxItems/64, func(s *Shot) { b.shot(t, s) })
 	list(c, &t.Mail, maxItems, func(m *Mail) {
 		unsigned(c, &m.To)
@@ -96,13 +140,58 @@ func (b *Block) tick(t *Tick) {
 			m.Packet = Grown(from, t.Bytes)
 		}
 	})
-	list(c, &t.Outlines, maxItems/16, func(o *Outline) { outline(c, t, o) })
+	list(&b.events[outlineLane], &t.Outlines, maxItems/16, func(o *Outline) { outline(&b.events[outlineLane], t, o) })
 	b.Ticks, b.Size = b.Ticks+1, b.Size+t.Size()
+}
+
+// entries codes a sheet's. Those that its player's last sheet began and ended with are only counted.
+func (b *Block) entries(t *Tick, s *Sheet) {
+	c, player := &b.events[sheetLane], b.of(s.Player)
+	last, now := player.entries, Of(t.Entries, s.Entries)
+	var head, tail int
+	for head < min(len(last), len(now)) && last[head] == now[head] {
+		head++
+	}
+	for head+tail < min(len(last), len(now)) && last[len(last)-1-tail] == now[len(now)-1-tail] {
+		tail++
+	}
+	unsigned(c, &head)
+	unsigned(c, &tail)
+	if c.check(head <= len(last) && tail <= len(last)-head && (!c.reading || b.Size+t.Size() <= maxSize)); c.failed {
+		return
+	}
+	from, replaced := len(t.Entries), last[head:len(last)-tail]
+	middle := Span{s.Entries.From + int32(head), s.Entries.To - int32(tail)}
+	if c.reading {
+		t.Entries = append(t.Entries, last[:head]...)
+	}
+	var base Entry
+	part(c, &t.Entries, &middle, maxItems, func(e *Entry) {
+		if len(replaced) > 0 {
+			base, replaced = replaced[0], replaced[1:]
+		}
+		relative(c, &e.ID, base.ID)
+		relative(c, &e.Run, base.Run)
+		if c.check(e.Run >= 0); e.Run == 0 {
+			relative(c, &e.Sampled, t.Tick)
+			life(c, t.Tick, &e.Born, &e.Since, &e.Gone)
+			c.check(e.Sampled > 0 && e.Sampled <= t.Tick)
+		}
+		base = *e
+	})
+	if c.reading {
+		t.Entries = append(t.Entries, last[len(last)-tail:]...)
+		s.Entries = Grown(from, t.Entries)
+		for i := from + 1; i < len(t.Entries); i++ {
+			c.check(t.Entries[i].ID > t.Entries[i-1].ID)
+		}
+	}
+	player.entries = append(last[:0], Of(t.Entries, s.Entries)...)
 }
 
 // roster writes who is there only when that changes.
 func (b *Block) roster(t *Tick) {
-	c, changed := &b.events, !slices.Equal(t.Players, b.players)
+	c, changed := &b.events[mainLane], !slices.Equal(t.Players, b.players)
 	if c.flags(&changed); changed {
 		list(c, &t.Players, 1<<16, func(p *Person) {
 			unsigned(c, &p.ID)
@@ -136,10 +225,11 @@ func life(c *coder, now wire.Tick, born, since, gone *wire.Tick) {
 
 // report codes a view against its player's last.
 func (b *Block) report(r *Report, now wire.Tick) {
-	c, v := &b.events, &r.View
+	c, fine, v := &b.events[viewLane], &b.events[fineLane], &r.View
 	unsigned(c, &r.Player)
-	last, known := b.views[r.Player]
-	if !known {
+	player := b.of(r.Player)
+	last := player.view
+	if !player.viewed {
 		last.Own, last.At = now.Instant(), now.Instant()
 	}
 	easing, restarted := v.EaseFrom.Newest != 0, v.Epoch != last.Epoch
@@ -148,17 +238,14 @@ func (b *Block) report(r *Report, now wire.Tick) {
 	} else {
 		v.Epoch = last.Epoch
 	}
-	relative(c, &v.Own, last.Own)
-	relative(c, &v.At, last.At+v.Own-last.Own)
+	relative(fine, &v.Own, last.Own+wire.OneTick)
+	relative(fine, &v.At, last.At+v.Own-last.Own)
 	held(c, &v.Held, v.At)
 	if easing {
-		relative(c, &v.EaseAt, v.At)
+		relative(fine, &v.EaseAt, v.At)
 		held(c, &v.EaseFrom, v.At)
 	}
-	if b.views == nil {
-		b.views = map[wire.PlayerID]wire.View{}
-	}
-	b.views[r.Player] = *v
+	player.view, player.viewed = *v, true
 }
 
 func held(c *coder, h *wire.Held, at wire.Instant) {
@@ -168,7 +255,7 @@ func held(c *coder, h *wire.Held, at wire.Instant) {
 }
 
 func (b *Block) shot(t *Tick, s *Shot) {
-	c := &b.events
+	c, fine := &b.events[mainLane], &b.events[fineLane]
 	if c.flags(&s.Impact); s.Impact {
 		unsigned(c, &s.Player)
 	} else {
@@ -177,16 +264,18 @@ func (b *Block) shot(t *Tick, s *Shot) {
 	for _, text := range [...]*string{&s.Weapon, &s.Outcome, &s.Reason, &s.Part} {
 		c.text(text)
 	}
-	unsigned(c, &s.Number)
-	c.vector(&s.Origin, perMetre)
-	c.vector(&s.Dir, perUnit)
-	c.fixed(&s.Distance, perMetre)
+	last := b.of(s.Player)
+	relative(c, &s.Number, last.number)
+	last.number = s.Number
+	for i, v := range [...]*float64{&s.Origin.X, &s.Origin.Y, &s.Origin.Z, &s.Dir.X, &s.Dir.Y, &s.Dir.Z, &s.Distance} {
+		fine.fixedFrom(v, [...]float64{perMetre, perUnit, perMetre}[i/3], &last.ray[i])
+	}
 	part(c, &t.Hits, &s.Hits, maxItems/4, func(h *wire.Hit) {
 		unsigned(c, &h.Target)
 		c.text(&h.Part)
 		relative(c, &h.Damage, 0)
 	})
-	outline(c, t, &s.Target)
+	outline(&b.events[outlineLane], t, &s.Target)
 }
 
 // outline codes shapes as they are around an entity at the origin, so that a rigid figure's are the same bytes

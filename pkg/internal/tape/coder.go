@@ -112,11 +112,15 @@ func (c *coder) text(s *string) {
 }
 
 // fixed codes a number as a whole count of steps.
-func (c *coder) fixed(v *float64, perUnit float64) {
+func (c *coder) fixed(v *float64, perUnit float64) { c.fixedFrom(v, perUnit, new(int64)) }
+
+// fixedFrom codes them as a difference from the last count, which it replaces.
+func (c *coder) fixedFrom(v *float64, perUnit float64, last *int64) {
 	steps := int64(math.Round(*v * perUnit))
-	if relative(c, &steps, 0); c.reading {
+	if relative(c, &steps, *last); c.reading {
 		*v = float64(steps) / perUnit
 	}
+	*last = steps
 }
 
 func (c *coder) vector(v *geom.Vec3, perUnit float64) {

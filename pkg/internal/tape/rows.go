@@ -30,7 +30,7 @@ type trend struct {
 func (r *rowCoder) reset() { r.last.Rows = r.last.Rows[:0] }
 
 // code writes or reads a tick's rows. Reading, it fails once they would hold more than size bytes.
-func (r *rowCoder) code(c *coder, t *Tick, size int) {
+func (r *rowCoder) code(c, changes *coder, t *Tick, size int) {
 	if r.skip {
 		return
 	}
@@ -46,13 +46,13 @@ func (r *rowCoder) code(c *coder, t *Tick, size int) {
 		if len(earlier) > 0 && earlier[0].ID == id {
 			base = earlier[0]
 		}
-		r.row(c, t, row, &base)
+		r.row(c, changes, t, row, &base)
 		c.check(!c.reading || t.Size() <= size)
 	})
 	r.last, r.next = r.next, r.last
 }
 
-func (r *rowCoder) row(c *coder, t *Tick, row, base *Row) {
+func (r *rowCoder) row(c, changes *coder, t *Tick, row, base *Row) {
 	before, trends, values := Of(r.last.Values, base.Values), Of(r.last.trends, base.Values), Of(t.Values, row.Values)
 	r.wanted = append(r.wanted[:0], before...)
 	for i, trend := range trends {
@@ -83,7 +83,7 @@ func (r *rowCoder) row(c *coder, t *Tick, row, base *Row) {
 		row.Values, values = Grown(from, t.Values), t.Values[from:]
 	}
 	if surprising {
-		r.surprises(c, values)
+		r.surprises(c, changes, values)
 	}
 
 	r.next.AddRow(*row, values)
@@ -98,7 +98,7 @@ func (r *rowCoder) row(c *coder, t *Tick, row, base *Row) {
 }
 
 // surprises codes which values are not as wanted, seven to a byte, and then by how much.
-func (r *rowCoder) surprises(c *coder, values []int32) {
+func (r *rowCoder) surprises(c, changes *coder, values []int32) {
 	const perByte = 7
 	r.mask = slices.Grow(r.mask[:0], len(values))[:(len(values)+perByte-1)/perByte]
 	clear(r.mask)
@@ -112,7 +112,7 @@ func (r *rowCoder) surprises(c *coder, values []int32) {
 	}
 	for i := range values {
 		if r.mask[i/perByte]>>(i%perByte)&1 != 0 {
-			relative(c, &values[i], r.wanted[i])
+			relative(changes, &values[i], r.wanted[i])
 		}
 	}
 }
