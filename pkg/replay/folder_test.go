@@ -64,7 +64,7 @@ func TestAFolderKeepsToItsLimitAndRemovesOnlyItsOwn(t *testing.T) {
 		}
 		folder := assettest.Must(replay.OpenFolder(replay.FolderConfig{Dir: dir, MaxBytes: limit}))
 		s := record(t, rink(1, 10), netcode.ServerConfig{Recorder: folder.Match("main")}, 1)
-		for range 100 {
+		for range 130 {
 			if s.inStep(time.Second); folder.Stats().LostTicks > 0 {
 				t.Fatalf("%+v", folder.Stats())
 			} else if _, size := files(dir); size > limit {
