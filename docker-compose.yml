@@ -1,6 +1,6 @@
 # The lab: a server, and clients behind netem. docs/links.md is its manual.
 #
-#   docker compose up
+#   docker compose up        # and play at http://localhost:4480
 #   LINK=awful BOTS=8 docker compose up
 #   docker compose logs server | docker compose exec -T server hindsight report -
 
@@ -33,12 +33,15 @@ services:
     environment:
       HINDSIGHT_HTTP: ":8080"
       HINDSIGHT_ADVERTISE: "${ADVERTISE:-localhost}:${GAME_PORT:-4433}"
+      # The same port inside, so that the link it prints is right outside too.
+      HINDSIGHT_WEB: ":${PAGE_PORT:-4480}"
+      HINDSIGHT_WEB_ADVERTISE: "localhost:${PLAYER_PORT:-4434}" # the service player
       # These pass through when they are set.
       HINDSIGHT_NPCS:
       HINDSIGHT_TICK_RATE:
       HINDSIGHT_SNAPSHOT_EVERY:
       HINDSIGHT_MAX_REWIND:
-    ports: ["${GAME_PORT:-4433}:4433/udp"]
+    ports: ["${GAME_PORT:-4433}:4433/udp", "127.0.0.1:${PAGE_PORT:-4480}:${PAGE_PORT:-4480}"]
     volumes:
       - state:/var/lib/hindsight
       - pin:/var/lib/hindsight-pin
@@ -78,15 +81,13 @@ services:
       HINDSIGHT_BOT: perfect
       HINDSIGHT_NAME: perfect-awful
 
-  # A person plays at http://localhost:4480. Only the game's UDP is impaired, not the page.
+  # The link of a person's browser: its WebTransport packets pass through here on their way to the server.
   player:
     <<: *client
     environment:
       LINK: "${LINK:-reference}"
-      HINDSIGHT_NAME: "${PLAYER:-player}"
-      # The same port inside, so that the address it prints is right outside too.
-      HINDSIGHT_VIEW: ":${PAGE_PORT:-4480}"
-    ports: ["127.0.0.1:${PAGE_PORT:-4480}:${PAGE_PORT:-4480}"]
+      LAB_GATEWAY: ":4434"
+    ports: ["127.0.0.1:${PLAYER_PORT:-4434}:4434/udp"]
 
 volumes:
   state: # the private key: only the server mounts it

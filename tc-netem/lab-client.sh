@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # A client container of the lab: puts the game's packets behind $LINK, which is what netem.sh takes
 # (a profile, numbers or both), then runs the client without root. Arguments go to the client.
+# With $LAB_GATEWAY it runs no client, and passes on what browsers send to that UDP address.
 set -euo pipefail
 
 readonly lab_server=server:4433 pin=/var/lib/hindsight-pin/fingerprint netem_unavailable=3 patience=60

@@ -1,10 +1,15 @@
 #!/usr/bin/env bash
 # lab-play.sh SERVER PROFILE [FLAGS] is the half of lab-client.sh that runs without root: the client,
-# behind a relay unless PROFILE is empty. It exits as the client does.
+# behind a relay unless PROFILE is empty. It exits as the client does. A gateway runs the relay alone.
 set -uo pipefail
 
 server=$1 profile=$2 relay='' client=''
 shift 2
+
+if [[ -n ${LAB_GATEWAY:-} ]]; then
+  # Behind netem the relay only forwards, and lan is the least that it can add.
+  exec hindsight relay --listen "$LAB_GATEWAY" --to "$server" --link "${profile:-lan}" --seed "$SRANDOM" --duration 0
+fi
 
 trap 'if [[ -n $client ]]; then kill "$client" 2>/dev/null; else exit 0; fi' INT TERM
 

@@ -5,7 +5,7 @@ set -euo pipefail
 
 # A brief private run makes the certificate. Reading the fingerprint from the real run instead would
 # put a filter between the server and its log, and that could lose the last lines at exit.
-trial=$(server "$@" --listen 127.0.0.1:0 --http= --log= --duration 1ms 2>&1) || {
+trial=$(server "$@" --listen 127.0.0.1:0 --web 127.0.0.1:0 --http= --log= --duration 1ms 2>&1) || {
   status=$?
   echo "$trial" >&2
   exit $status
