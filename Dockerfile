@@ -7,6 +7,7 @@ COPY cmd cmd
 COPY internal internal
 COPY pkg pkg
 RUN CGO_ENABLED=0 go build -trimpath -o /out/ ./cmd/server ./cmd/client ./cmd/hindsight
+RUN /out/hindsight build web --client ./internal/arena/wasm --page internal/arena/viewer/page --out /site
 
 FROM debian:bookworm-slim
 # A new volume takes its owner from the folder that it covers, so both folders are made here.
@@ -20,7 +21,8 @@ COPY tc-netem/netem.sh tc-netem/profiles.sh tc-netem/qdiscs.sh tc-netem/lab-*.sh
 # COPY keeps a checkout's modes, and under umask 077 those would shut the image's user out.
 RUN chmod 755 /usr/local/bin/*.sh
 COPY --from=build /out/ /usr/local/bin/
-ENV HINDSIGHT_STATE=/var/lib/hindsight
+COPY --from=build /site /usr/local/share/hindsight/site
+ENV HINDSIGHT_STATE=/var/lib/hindsight HINDSIGHT_WEB_DIR=/usr/local/share/hindsight/site
 # A number, so that Kubernetes can tell that it is not root.
 USER 10001
 EXPOSE 4433/udp
