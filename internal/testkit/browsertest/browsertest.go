@@ -25,7 +25,7 @@ func Start(t testing.TB) context.Context {
 	t.Helper()
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
 		chromedp.ExecPath(find(t)), chromedp.DisableGPU, chromedp.WindowSize(1280, 900),
-		chromedp.Flag("disable-component-update", true),
+		chromedp.Flag("disable-component-update", true), chromedp.Flag("enable-unsafe-swiftshader", true), // WebGL with no GPU
 		// A hidden tab is treated as a player's would be.
 		chromedp.Flag("disable-background-timer-throttling", false), chromedp.Flag("disable-renderer-backgrounding", false),
 		// Tests talk only to loopback, whatever the browser would like to fetch for itself.

@@ -43,12 +43,12 @@ func program(t *testing.T, name string, args ...string) *exec.Cmd {
 }
 
 type record struct {
-	Msg, Shooter, Verdict, Reason, Addr, Fingerprint, Join, Weapon string
-	Shot, Target, Ticks, Frames, Damage                            int
-	Loss                                                           float64
-	Origin                                                         [3]float64
-	TargetPos                                                      [3]float64 `json:"target_pos"`
-	DrawnPos                                                       [3]float64 `json:"drawn_pos"`
+	Msg, Shooter, Verdict, Reason, Addr, Fingerprint, Join, Weapon, File string
+	Shot, Target, Ticks, Frames, Damage                                  int
+	Loss                                                                 float64
+	Origin                                                               [3]float64
+	TargetPos                                                            [3]float64 `json:"target_pos"`
+	DrawnPos                                                             [3]float64 `json:"drawn_pos"`
 }
 
 func records(t *testing.T, log []byte, msg string) (found []record) {

@@ -78,6 +78,7 @@ type evidence struct {
 	Cover   string         `json:"cover"`
 	Target  wire.ID        `json:"target"`
 	Victim  wire.PlayerID  `json:"victim"`
+	Covered bool           `json:"covered"` // the level stands in the line of aim, before the target
 	Hits    []hit          `json:"hits"`
 
 	Shooters scene  `json:"shooters"`
@@ -192,6 +193,9 @@ func (m *match) evidence(shot *replay.Shot) evidence {
 		e.Shooters = m.scene(m.at(t, shot.Player, 0), 0)
 	}
 	e.Truth = m.scene(m.at(t, 0, 0), 0)
+	ray := lagcomp.Ray{Origin: shot.Origin, Dir: shot.Dir, Range: shot.Distance}
+	e.Covered = shot.Reason == lagcomp.Blocked || shot.Outcome == lagcomp.Hit && !shot.Impact &&
+		slices.ContainsFunc(m.viewer.Walls(), func(wall lagcomp.Shape) bool { _, met := wall.Intersect(ray); return met })
 	for _, f := range slices.Concat(e.Shooters.Figures, e.Truth.Figures) {
 		if f.ID == shot.Target && f.Eye != nil {
 			e.Victim = f.Owner

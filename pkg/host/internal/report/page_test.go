@@ -23,7 +23,7 @@ type tab struct {
 func (b tab) open(log string) {
 	b.t.Helper()
 	path := filepath.Join(b.t.TempDir(), "report.html")
-	must(b.t, os.WriteFile(path, []byte(written(b.t, summarise(b.t, &Summary{ListShots: true}, log).WriteHTML)), 0o600))
+	must(b.t, os.WriteFile(path, []byte(written(b.t, summarise(b.t, &Summary{ListShots: true, Viewer: "http://" + ViewerAddr + "/"}, log).WriteHTML)), 0o600))
 	b.do(chromedp.Navigate("file://" + filepath.ToSlash(path)))
 }
 
@@ -68,6 +68,25 @@ const box = `((selector) => document.querySelector(selector).getBBox())`
 
 func TestThePageInABrowser(t *testing.T) {
 	ctx := browsertest.Start(t)
+
+	t.Run("a recorded shot links to the file that its room was being written to", func(t *testing.T) {
+		b := tab{t, ctx}
+		fired := func(n int) string {
+			return fmt.Sprintf(`{"msg":"shot","room":"main","shooter":"a&b=#-1","shot":%d,"verdict":"miss","reason":"wide"}`+"\n", n)
+		}
+		told := func(msg, room, file string) string {
+			return fmt.Sprintf(`{"msg":%q,"room":%q,"file":%q}`+"\n", msg, room, file)
+		}
+		b.open(told("recording", "main", "/srv/one.hsreplay") + told("recording", "side", "other.hsreplay") + fired(1) +
+			told("recording", "main", `C:\srv\two.hsreplay`) + fired(2) + told("recording_failed", "main", "") + fired(3) +
+			told("recording", "main", "three.hsreplay") + told("room_opened", "main", "") + fired(4))
+		const link = `(list.querySelectorAll("button")[%d].click(), byId("replay").hidden ? "no link" : byId("replay-link").href)`
+		for row, want := range []string{
+			"http://127.0.0.1:4480/#file=one.hsreplay&shooter=a%26b%3D%23-1&shot=1", "#file=two.hsreplay&", "no link", "no link",
+		} {
+			b.want(fmt.Sprintf(link, row), want)
+		}
+	})
 
 	t.Run("choosing a shot draws it and says why", func(t *testing.T) {
 		b := tab{t, ctx}

@@ -16,6 +16,7 @@
  * @typedef {{time: number, drawn: number, level: string, figures: Figure[], tracers?: Tracer[],
  *   fields?: {name: string, value: number}[]}} Scene
  * @typedef {Tracer & {reason: string, meaning: string, weapon: string, cover: string, target: number, victim: number,
+ *   covered: boolean,
  *   hits: {target: number, part: string, damage: number}[],
  *   shooters: Scene, victims: Scene | null, truth: Scene}} Evidence
  * @typedef {{key: string, walls: Shape[], triangles: Float32Array}} Level

@@ -68,9 +68,11 @@ export function aimOf(avatar, others) {
 
 /** A camera that has everything in view. @param {Figure[]} figures @returns {Camera} */
 export function overview(figures) {
-  const { middle, radius } = extent(figures.map((figure) => figure.pos));
+  const { middle, radius } = extent(
+    (figures.some((f) => f.shapes) ? figures.filter((f) => f.shapes) : figures).map((f) => f.pos),
+  );
   const [yaw, pitch] = [Math.PI / 2, -0.85];
-  const eye = add(middle, axes(yaw, pitch).ahead, -Math.max(1.35 * radius, 12));
+  const eye = add(middle, axes(yaw, pitch).ahead, -Math.max(1.5 * radius, 15));
   return { eye, yaw, pitch, zoom: usualZoom, clearTo: eye };
 }
 

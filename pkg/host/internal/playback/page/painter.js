@@ -5,7 +5,8 @@ import { add, anglesOf, axes, between, extent, rotate, scale, sub } from "./spac
 /**
  * @typedef {import("./api.js").Shape} Shape
  * @typedef {import("./space.js").Vec} Vec
- * @typedef {{shape: Shape, tint: Vec, ghost?: boolean}} Solid
+ * @typedef {{shape: Shape, tint: Vec, ghost?: boolean, through?: number}} Solid
+ *   through is how strongly it shows where something hides it.
  * @typedef {{array: WebGLVertexArrayObject, buffer: WebGLBuffer, count: number}} Model
  */
 
@@ -32,14 +33,14 @@ out vec4 colour;
 void main() {
   vec3 normal = normalize(isRound ? outward : cross(dFdx(place), dFdy(place)));
   float away = distance(place, eye), facing = abs(dot(normal, (eye - place) / away));
-  float light = 0.62 + 0.3 * dot(normal, vec3(0.42, 0.25, 0.87)) + 0.14 * facing;
+  float light = 0.6 + 0.42 * dot(normal, vec3(0.52, 0.3, 0.8)) + 0.14 * facing;
   if (isLevel) {
     vec3 fine = fwidth(place) + 1e-5, off = abs(fract(place - 0.5) - 0.5) / fine + 9.0 * step(0.8, abs(normal));
     light *= 1.0 + 0.22 * (1.0 - min(min(min(off.x, off.y), off.z), 1.0)) * (1.0 - min(3.0 * length(fine), 1.0));
     vec3 line = clearTo - eye;
     float share = dot(place - eye, line) / max(dot(line, line), 1e-6);
     bool isFloor = abs(normal.z) > 0.6 && place.z < clearTo.z;
-    if (!isFloor && share > 0.0 && share < 0.9 && distance(place, eye + share * line) < 0.3 * share * length(line)) discard;
+    if (!isFloor && share > 0.0 && share < 0.85) discard;
   }
   float opacity = tint.a < 1.0 ? tint.a * (1.7 - 1.2 * facing) : 1.0;
   colour = vec4(mix(sky, tint.rgb * light, exp(-away * (isLevel ? 0.005 : 0.001))), opacity);
@@ -158,9 +159,8 @@ export class Painter {
 
     gl.uniform1i(uniforms.isLevel, 0);
     gl.depthMask(false);
-    // A camera that is nobody's eye shows faintly what the level hides.
     gl.depthFunc(gl.GREATER);
-    if (camera.clearTo) for (const { shape, tint } of solids) this.#drawShape(shape, [...tint, 0.1]);
+    for (const { shape, tint, through } of solids) if (through) this.#drawShape(shape, [...tint, through]);
     gl.depthFunc(gl.LESS);
     gl.depthMask(true);
     for (const { shape, tint, ghost } of solids) if (!ghost) this.#drawShape(shape, [...tint, 1]);
@@ -177,7 +177,7 @@ export class Painter {
     const ground = { part: "", a: add([x, y, this.floor], [-500, -500, 0]), b: add([x, y, this.floor], [500, 500, 0]) };
     this.#drawShape(ground, [0.15, 0.19, 0.26, 1]);
     gl.depthMask(true);
-    const stone = [0.33, 0.39, 0.5, 1];
+    const stone = [0.36, 0.42, 0.53, 1];
     this.#drawModel(this.mesh, [0, 0, 0], [1, 0, 0, 0, 1, 0, 0, 0, 1], [0, 0, 0], stone);
     for (const wall of this.walls) this.#drawShape(wall, stone);
   }

@@ -91,6 +91,8 @@ export function shotPictures(recording, mark, shot, grips) {
       pane: byId("pane-shooter"),
       title: `The shooter's screen: ${recording.tag(mark.player)}`,
       detail: lagOf(shot.shooters),
+      help: shot.covered ? "The level stands in the line of aim, so the target is drawn through it." : "",
+      revealed: shot.covered ? seen : undefined,
       figures: shot.shooters.figures,
       self: shooter,
       camera: grips.shooter.fromEye(
@@ -134,7 +136,7 @@ export function shotPictures(recording, mark, shot, grips) {
     camera: grips.truth.around(
       between(judged, present, moved < 8 ? 0.5 : 0),
       [aim[0] + 0.6, -0.35],
-      (isRay ? 3 : 6) + Math.min(moved, 8) / 2,
+      (isRay ? 5 : 9) + Math.min(moved, 8) / 2,
     ),
   });
   return pictures;

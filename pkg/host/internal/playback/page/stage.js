@@ -8,9 +8,10 @@ import { blank, byId, colour, printable, say } from "./text.js";
  * @typedef {import("./api.js").Figure} Figure
  * @typedef {import("./space.js").Vec} Vec
  * @typedef {{pane: HTMLElement, title: string, detail: string, help?: string, camera: import("./space.js").Camera,
- *   figures: Figure[], ghosts?: Figure[], self?: Figure, rays: (import("./api.js").Tracer & {fade?: number})[],
+ *   figures: Figure[], ghosts?: Figure[], self?: Figure, revealed?: Figure,
+ *   rays: (import("./api.js").Tracer & {fade?: number})[],
  *   name: (figure: Figure) => string}} Picture
- *   self is whose eye the camera is. A figure whose name is empty has no label.
+ *   self is whose eye the camera is, and revealed shows through walls. A figure whose name is empty has no label.
  */
 
 const nearest = 0.06;
@@ -27,12 +28,18 @@ function tintOf({ owner }) {
   return [channel(0), channel(1), channel(2)];
 }
 
-/** @param {Figure} figure @param {boolean} ghost @returns {import("./painter.js").Solid[]} */
-function solidsOf(figure, ghost) {
+/** @param {Figure} figure @param {boolean} ghost @param {number} through
+ * @returns {import("./painter.js").Solid[]} */
+function solidsOf(figure, ghost, through) {
   const shapes = figure.shapes ?? [{ part: "", a: figure.pos, b: figure.pos, radius: 0.12 }];
   /** @type {Vec} */
   const cover = [0.56, 0.47, 0.38];
-  return shapes.map((shape) => ({ shape, ghost, tint: ghost ? [1, 1, 1] : shape.cover ? cover : tintOf(figure) }));
+  return shapes.map((shape) => ({
+    shape,
+    ghost,
+    through,
+    tint: ghost ? [1, 1, 1] : shape.cover ? cover : tintOf(figure),
+  }));
 }
 
 export class Stage {
@@ -52,14 +59,20 @@ export class Stage {
     this.painter?.clear();
     const { pen } = blank(byId("labels", HTMLCanvasElement));
     for (const picture of pictures) {
-      const { pane, camera, figures, self, ghosts = [] } = picture;
+      const { pane, figures, self, ghosts = [] } = picture;
       const [title, detail, help] = pane.querySelectorAll("b, span, .help");
       say(title, picture.title);
       say(detail, picture.detail);
       say(help, picture.help ?? "");
       const box = new DOMRect(pane.offsetLeft, pane.offsetTop, pane.offsetWidth, pane.offsetHeight);
+      // A wide pane would stretch what is at its sides.
+      const camera = { ...picture.camera, zoom: picture.camera.zoom * Math.max(box.width / box.height / 2.2, 1) };
       const others = figures.filter((figure) => figure !== self);
-      const solids = [...others.flatMap((f) => solidsOf(f, false)), ...ghosts.flatMap((f) => solidsOf(f, true))];
+      // A camera that is nobody's eye shows faintly what the level hides.
+      const solids = [
+        ...others.flatMap((f) => solidsOf(f, false, f === picture.revealed ? 0.4 : self ? 0 : 0.1)),
+        ...ghosts.flatMap((f) => solidsOf(f, true, 0.1)),
+      ];
       this.painter?.draw(box, camera, solids);
 
       pen.save();

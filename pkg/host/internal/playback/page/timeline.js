@@ -2,7 +2,7 @@
 
 import { marksUpTo, verdicts } from "./api.js";
 import { clamp } from "./space.js";
-import { blank, byId, clock, colour, counted, element, say } from "./text.js";
+import { blank, byId, clock, colour, element, say } from "./text.js";
 
 /** @typedef {import("./api.js").Mark} Mark */
 
@@ -51,11 +51,7 @@ export class Timeline {
     const all = recording.marks.length;
     say(
       byId("count"),
-      all === 0
-        ? "none were fired"
-        : marks.length < all
-          ? `${marks.length.toLocaleString("en")} match`
-          : `${counted(all, "row")}`,
+      all === 0 ? "none were fired" : marks.length < all ? `${marks.length.toLocaleString("en")} found` : "",
     );
     byId("rows").style.height = `${Math.min(marks.length * rowHeight, tallest)}px`;
     byId("rows").replaceChildren();
