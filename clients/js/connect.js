@@ -8,8 +8,8 @@ import { Scenery } from "./scenery.js";
 import { keepSeat, takeSeat } from "./seat.js";
 
 /** @param {Options} options */
-export async function connect({ assets = "hindsight-client/", onProgress = () => {}, server, ...options } = {}) {
-  const module = await load(new URL(String(assets).replace(/\/?$/, "/"), document.baseURI), onProgress);
+export async function connect({ assets, onProgress, server, ...options } = {}) {
+  const module = await load(assets, onProgress);
   server = new URL(server || module.server || ".", document.baseURI).href;
 
   const port = new Port(module);

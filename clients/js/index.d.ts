@@ -13,6 +13,15 @@ export interface Game {
  */
 export function connect<G extends Game = Game>(options?: Options): Promise<Client<G>>;
 
+/**
+ * Loads the game's client and opens the bytes of a recording. The client's bind.Program must have Replays. It rejects
+ * with a {@link HindsightError}.
+ */
+export function openReplay<G extends Game = Game>(
+  recording: ArrayBuffer | Uint8Array,
+  options?: Pick<Options, "assets" | "onProgress">,
+): Promise<Replay<G>>;
+
 /** Returns the options that the page's address gives: ?name=, ?room=, ?bot= and ?transport=. */
 export function optionsFromURL(): Options;
 
@@ -71,6 +80,55 @@ export interface Client<G extends Game = Game> {
   readonly transport: Transport;
   readonly weapons: readonly G["weapon"][];
   readonly bots: readonly string[];
+}
+
+/** Plays a recording as the frames of live play. */
+export interface Replay<G extends Game = Game> {
+  /**
+   * Moves on by `elapsed` at the present speed, and returns what to draw. The default is the time since the last
+   * update, up to a second. From these frames `shoot` fires nothing and `trace` meets nothing.
+   */
+  update(elapsed?: number): Frame<G>;
+  /** It is 1 at first. At 0 the replay is paused, and below that it runs backwards. */
+  speed: number;
+  /** The id of the player whose screen is shown, or 0 for the truth. While they had none, frames have no entities. */
+  viewer: number;
+  /** Whether to fill in each entity's hitboxes. */
+  hitboxes: boolean;
+  /** Goes to a time, or to the nearer end. */
+  seek(time: number): void;
+  /** Pauses, and goes on or back by so many of the frames that the viewer reported, or of the truth's ticks. */
+  step(frames: number): void;
+  /** Frees the recording. Any later call throws. */
+  close(): void;
+
+  /** The place in the recording, for a slider. A viewer's `frame.time` is behind it, as their screen was. */
+  readonly time: number;
+  readonly recording: Recording;
+}
+
+export interface Recording {
+  room: string;
+  /** When the file was begun, for `new Date`. */
+  started: number;
+  /** The time between ticks. */
+  tick: number;
+  /** The first and last ticks, as time since the server started. */
+  start: number;
+  end: number;
+  /** In the order that they came, spectators too. */
+  players: Person[];
+  /** In words, each part of the file that cannot be read. The rest still plays. */
+  damage: string[];
+}
+
+export interface Person {
+  id: number;
+  /** What the server's log calls the player. Show it as text. */
+  tag: string;
+  spectator: boolean;
+  joined: number;
+  left: number;
 }
 
 export interface Switches {
@@ -347,12 +405,13 @@ export interface ClientStats {
 
 export interface Failure {
   /**
-   * "invalid" is a mistake in a call, "download" a build that did not load, and "panicked" a fault in the game's
-   * Go code. The rest are why a connection ended; see docs/rooms.md.
+   * "invalid" is a mistake in a call, "download" a build that did not load, "unreadable" a file that is no recording
+   * of this game, and "panicked" a fault in the game's Go code. The rest are why a connection ended; see docs/rooms.md.
    */
   cause:
     | "invalid"
     | "download"
+    | "unreadable"
     | "panicked"
     | "quit"
     | "shutdown"

@@ -1,2 +1,3 @@
 export { connect, optionsFromURL } from "./connect.js";
 export { HindsightError } from "./error.js";
+export { openReplay } from "./replay.js";

@@ -7,9 +7,9 @@ const version = 1;
 
 /**
  * @typedef {(name: string, request: Uint8Array | null, last?: number | (() => void)) => number | undefined} Call
- * @typedef {(options: Uint8Array, done: (result: Call | number) => void) => void} Dial
- * @typedef {{ description: Description, dial: Dial, memory: WebAssembly.Memory, server: string }} Module
- * @typedef {{ fault: string } | { description: string, dial: Dial }} Started
+ * @typedef {(request: Uint8Array, done: (result: Call | number) => void) => void} Begin
+ * @typedef {{ description: Description, dial: Begin, open: Begin, memory: WebAssembly.Memory, server: string }} Module
+ * @typedef {{ fault: string } | { description: string, dial: Begin, open: Begin }} Started
  * @typedef {{ env: Record<string, string>, importObject: WebAssembly.Imports, run(i: WebAssembly.Instance): Promise<void> }} Runtime
  */
 
@@ -18,10 +18,11 @@ const modules = new Map();
 
 /**
  * Downloads and starts a game's client, once for each page.
- * @param {URL} folder
+ * @param {string | URL} assets
  * @param {(share: number) => void} onProgress
  */
-export function load(folder, onProgress) {
+export function load(assets = "hindsight-client/", onProgress = () => {}) {
+  const folder = new URL(String(assets).replace(/\/?$/, "/"), document.baseURI);
   let module = modules.get(folder.href);
   if (!module) {
     module = start(folder, onProgress).catch((error) => {
@@ -60,7 +61,7 @@ async function start(folder, onProgress) {
     throw new Error("it is from another version of Hindsight than this package; build both from one");
   }
   const memory = /** @type {WebAssembly.Memory} */ (instance.exports.mem);
-  return { description, dial: started.dial, memory, server: build.server };
+  return { description, dial: started.dial, open: started.open, memory, server: build.server };
 }
 
 /**

@@ -1,12 +1,12 @@
 /** @import { Failure } from "./index.js" */
 /** @import { Layout } from "./layout.js" */
-/** @import { Call, Module } from "./module.js" */
+/** @import { Begin, Call, Module } from "./module.js" */
 
 import { HindsightError } from "./error.js";
 import { readerOf } from "./reader.js";
 import { Writer } from "./writer.js";
 
-/** One connection inside the game's client, which takes and returns plain values. */
+/** One connection or replay inside the game's client, which takes and returns plain values. */
 export class Port {
   #module;
   #writer = new Writer();
@@ -23,13 +23,24 @@ export class Port {
     this.description = module.description;
   }
 
+  /** @param {object} options */
+  dial(options) {
+    return this.#begin(this.#module.dial, this.flatten(this.layout("options"), options, "options"));
+  }
+
+  /** @param {Uint8Array} recording */
+  open(recording) {
+    return this.#begin(this.#module.open, recording);
+  }
+
   /**
-   * @param {object} options
+   * @param {Begin} begin
+   * @param {Uint8Array} request
    * @returns {Promise<void>}
    */
-  dial(options) {
+  #begin(begin, request) {
     return new Promise((resolve, reject) => {
-      this.#module.dial(this.flatten(this.layout("options"), options, "options"), (result) => {
+      begin(request, (result) => {
         if (typeof result === "number") {
           reject(this.#failure(result));
         } else {

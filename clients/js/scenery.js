@@ -19,9 +19,9 @@ export class Scenery {
 
   /**
    * @param {Port} port
-   * @param {string} server
+   * @param {string} server whose level to keep for the next visit
    */
-  constructor(port, server) {
+  constructor(port, server = "") {
     this.#port = port;
     this.#server = server;
   }

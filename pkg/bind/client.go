@@ -36,10 +36,9 @@ type connection[S, I any] interface {
 	Close()
 }
 
-// client is one player's connection, with flat buffers in and out. A frame's buffer is valid until the next
-// update, and any other until the next call. It belongs to one goroutine at a time.
+// client is one player's connection, with flat buffers in and out. It belongs to one goroutine at a time.
 type client[S, I any] struct {
-	game *binding[S, I]
+	screen[S, I]
 	link connection[S, I]
 
 	newBot NewBot[S, I]
@@ -47,21 +46,11 @@ type client[S, I any] struct {
 
 	input  I
 	drawn  *netcode.Frame[S]
-	level  levelID
 	levels *lastLevel
 
-	stage           stage[S]
-	sights          sights[S]
-	frame           frame
-	scene           scene
-	stats           netcode.ClientStats
-	frames, replies flat.Writer
-}
-
-// levelID tells one level from the next.
-type levelID struct {
-	name string
-	mesh *level.Mesh
+	sights sights[S]
+	scene  scene
+	stats  netcode.ClientStats
 }
 
 // dial connects and joins, by the flat form of some options.
@@ -90,7 +79,7 @@ func (b *binding[S, I]) dial(ctx context.Context, request []byte) (*client[S, I]
 
 func (b *binding[S, I]) attach(link connection[S, I], levels *lastLevel, bot string) *client[S, I] {
 	return &client[S, I]{
-		game: b, link: link, levels: levels, newBot: b.Bots[bot], drawn: new(netcode.Frame[S]),
+		screen: screen[S, I]{game: b}, link: link, levels: levels, newBot: b.Bots[bot], drawn: new(netcode.Frame[S]),
 		sights: sights[S]{hitboxes: b.Game.Hitboxes, weapons: b.weapons()},
 	}
 }
@@ -111,8 +100,12 @@ func (c *client[S, I]) update(input []byte) ([]byte, error) {
 	if c.newBot != nil && err == nil && !c.link.Reconnecting() {
 		c.playBot()
 	}
-	c.record()
-	return flat.Write(&c.frames, c.game.frame, &c.frame), nil
+	f, welcome := &c.frame, c.link.Welcome()
+	if now := (levelID{welcome.Level, c.link.Mesh()}); f.LevelNumber == 0 || now != c.level {
+		c.changeLevel(now)
+	}
+	f.Player, f.Reconnecting, f.Input = welcome.Player, c.link.Reconnecting(), unsafe.Pointer(&c.input)
+	return c.flatten(drawn), nil
 }
 
 func (c *client[S, I]) playBot() {
@@ -122,29 +115,6 @@ func (c *client[S, I]) playBot() {
 	turn := c.think(c.drawn)
 	if c.input = turn.Input; turn.Shot != 0 {
 		c.frame.Fired = append(c.frame.Fired, fired{turn.Shot, turn.Target})
-	}
-}
-
-// record fills c.frame from the frame that was drawn.
-func (c *client[S, I]) record() {
-	f, drawn, welcome := &c.frame, c.drawn, c.link.Welcome()
-	if now := (levelID{welcome.Level, c.link.Mesh()}); f.LevelNumber == 0 || now != c.level {
-		c.level, c.stage.meshes = now, meshes{}
-		f.LevelNumber++
-	}
-	f.Time, f.Player, f.Reconnecting, f.Loading = drawn.Time, welcome.Player, c.link.Reconnecting(), drawn.Loading
-	f.Muzzle, f.Input, f.Corrections, f.Notices = drawn.Muzzle, unsafe.Pointer(&c.input), drawn.Corrections, drawn.Notices
-
-	c.stage.reset()
-	f.Scene, f.Roster = c.stage.scene(drawn.Entities, drawn.Self), c.stage.list(drawn.Roster)
-	f.Verdicts, f.Impacts = c.stage.answers(drawn.Verdicts), c.stage.answers(drawn.Impacts)
-	f.Effects, f.Viewpoint, f.KillCam, f.Messages = c.stage.states(drawn.Effects), drawn.Viewpoint, f.KillCam[:0], f.Messages[:0]
-	if cam := drawn.KillCam; cam != nil {
-		f.KillCam = append(f.KillCam, killCam{cam.Time, cam.Muzzle, c.stage.scene(cam.Entities, cam.Self), c.stage.list(cam.Roster), c.stage.states(cam.Effects)})
-	}
-	for _, envelope := range drawn.Messages {
-		at := slices.IndexFunc(c.game.messages, func(m message) bool { return m.Name == envelope.Name })
-		f.Messages = append(f.Messages, flat.Choice{Case: at, Value: c.game.messages[at].Open(envelope)})
 	}
 }
 
@@ -210,9 +180,7 @@ func (c *client[S, I]) setSwitches(request []byte) error {
 		return mistake{err}
 	}
 	c.link.SetSwitches(wire.Switches{NoInterpolation: s.NoInterpolation, NoCoasting: s.NoCoasting})
-	if c.stage.hitboxes = nil; s.Hitboxes {
-		c.stage.hitboxes = c.game.Game.Hitboxes
-	}
+	c.showHitboxes(s.Hitboxes)
 	return nil
 }
 
@@ -230,20 +198,9 @@ func (c *client[S, I]) welcome() []byte {
 }
 
 func (c *client[S, I]) levelData() []byte {
-	c.stage.reset()
-	data := &levelData{Name: c.level.name, Mesh: c.stage.meshes.number(c.level.mesh)}
-	data.Walls = slices.DeleteFunc(c.stage.outline(c.link.Walls()), func(s shape) bool { return data.Mesh != 0 && s.Mesh == data.Mesh })
+	var downloaded []byte
 	if c.level.mesh != nil && c.level.mesh == c.levels.downloaded {
-		data.Downloaded = c.level.mesh.Encode()
+		downloaded = c.level.mesh.Encode()
 	}
-	return flat.Write(&c.replies, c.game.level, data)
-}
-
-// mesh returns the triangles of a mesh that the level or a shape has given by number.
-func (c *client[S, I]) mesh(number int) ([]byte, error) {
-	triangles, err := c.stage.meshes.triangles(number)
-	if err != nil {
-		return nil, err
-	}
-	return flat.Write(&c.replies, c.game.mesh, triangles), nil
+	return c.flattenLevel(c.link.Walls(), downloaded)
 }

@@ -248,7 +248,7 @@ func TestThePackagesTypesHaveEveryField(t *testing.T) {
 		}
 	}
 	b := must(Program[gallery.State, gallery.Input]{Game: netcode.Game[gallery.State, gallery.Input]{State: gallery.New(0).State}}.bind())
-	for _, layout := range []*flat.Type{b.frame, b.trace, b.level, b.mesh, b.welcome, b.stats, b.switches} {
+	for _, layout := range []*flat.Type{b.frame, b.trace, b.level, b.mesh, b.welcome, b.stats, b.switches, b.recording} {
 		check(layout)
 	}
 }

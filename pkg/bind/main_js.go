@@ -25,39 +25,57 @@ func (p Program[S, I]) Main() {
 		started.Invoke(map[string]any{"fault": err.Error()})
 		return
 	}
-	started.Invoke(map[string]any{"description": string(b.description.JSON()), "dial": js.FuncOf(b.dialForScript)})
+	started.Invoke(map[string]any{"description": string(b.description.JSON()), "dial": js.FuncOf(b.dialForScript), "open": js.FuncOf(b.openForScript)})
 	select {}
 }
 
 // dialForScript takes options and a function, which it later calls with a port's function or a failure.
 func (b *binding[S, I]) dialForScript(_ js.Value, args []js.Value) any {
-	p, done := &port[S, I]{layout: b.failure}, args[1]
+	p, done := &port{layout: b.failure}, args[1]
 	request := p.take(args[0])
 	go func() {
-		var err error
-		if p.client, err = b.dial(context.Background(), request); err != nil {
+		c, err := b.dial(context.Background(), request)
+		if err != nil {
 			done.Invoke(p.fail(err))
 			return
 		}
-		done.Invoke(js.FuncOf(p.call))
+		done.Invoke(js.FuncOf(func(_ js.Value, args []js.Value) any { return c.call(p, args) }))
 	}()
 	return nil
 }
 
-// port is a client as a script calls it. A call returns a number: a shot's, or the address of a reply in the
-// module's memory. A negative one is the address of a failure.
-type port[S, I any] struct {
-	client   *client[S, I]
+// openForScript is dialForScript for the bytes of a recording.
+func (b *binding[S, I]) openForScript(_ js.Value, args []js.Value) any {
+	p, done := &port{layout: b.failure}, args[1]
+	playing, err := b.open(new(port).take(args[0])) // in a buffer of its own, since it is kept
+	if err != nil {
+		done.Invoke(p.fail(err))
+		return nil
+	}
+	var call js.Func
+	call = js.FuncOf(func(_ js.Value, args []js.Value) any {
+		if args[0].String() == "close" {
+			call.Release() // and the recording with it
+			return 0
+		}
+		return playing.call(p, args)
+	})
+	done.Invoke(call)
+	return nil
+}
+
+// port carries a script's calls. Each has the name of what to do, its request, and a last argument if it has one. It
+// returns a number: a shot's, or the address of a reply in the module's memory. A negative one is that of a failure.
+type port struct {
 	layout   *flat.Type
 	request  []byte
 	failures flat.Writer
 }
 
-// call takes the name of what to do, its request, and a last argument if it has one.
-func (p *port[S, I]) call(_ js.Value, args []js.Value) any {
+func (c *client[S, I]) call(p *port, args []js.Value) any {
 	var reply []byte
 	var err error
-	switch c, request := p.client, p.take(args[1]); args[0].String() {
+	switch request := p.take(args[1]); args[0].String() {
 	case "update":
 		reply, err = c.update(request)
 	case "shoot":
@@ -94,15 +112,49 @@ func (p *port[S, I]) call(_ js.Value, args []js.Value) any {
 			done.Invoke()
 		}(args[2])
 	default:
-		err = mistake{fmt.Errorf("this client cannot %q; build it again", args[0].String())}
+		err = unknown(args[0].String())
 	}
+	return p.answer(reply, err)
+}
+
+func (p *playback[S, I]) call(port *port, args []js.Value) any {
+	var reply []byte
+	var err error
+	switch request := port.take(args[1]); args[0].String() {
+	case "update":
+		reply, err = p.update(request)
+	case "control":
+		err = p.control(request)
+	case "seek":
+		err = p.seek(request)
+	case "step":
+		p.reel.Step(args[2].Int())
+	case "place":
+		reply = p.place()
+	case "recording":
+		reply = p.recording()
+	case "level":
+		reply = p.levelData()
+	case "mesh":
+		reply, err = p.mesh(args[2].Int())
+	default:
+		err = unknown(args[0].String())
+	}
+	return port.answer(reply, err)
+}
+
+func unknown(call string) error {
+	return mistake{fmt.Errorf("this client cannot %q; build it again", call)}
+}
+
+func (p *port) answer(reply []byte, err error) float64 {
 	if err != nil {
 		return p.fail(err)
 	}
 	return addressOf(reply)
 }
 
-func (p *port[S, I]) take(array js.Value) []byte {
+func (p *port) take(array js.Value) []byte {
 	if array.IsNull() {
 		return nil
 	}
@@ -112,7 +164,7 @@ func (p *port[S, I]) take(array js.Value) []byte {
 	return p.request
 }
 
-func (p *port[S, I]) fail(err error) float64 {
+func (p *port) fail(err error) float64 {
 	return -addressOf(flat.Write(&p.failures, p.layout, new(failureOf(err))))
 }
 

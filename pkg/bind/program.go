@@ -3,7 +3,9 @@ package bind
 import (
 	"fmt"
 	"slices"
+	"time"
 
+	"github.com/hindsight/hindsight/pkg/bind/internal/reel"
 	"github.com/hindsight/hindsight/pkg/internal/column"
 	"github.com/hindsight/hindsight/pkg/internal/flat"
 	"github.com/hindsight/hindsight/pkg/netcode"
@@ -15,6 +17,8 @@ type Program[S, I any] struct {
 	Game netcode.Game[S, I]
 	// Bots can play in the person's place, by name: a page's ?bot=NAME.
 	Bots map[string]NewBot[S, I]
+	// Replays lets the page play recordings, which adds to its download. Set it to replays.Open[S, I].
+	Replays func(netcode.Game[S, I], []byte) (reel.Reel[S], error)
 
 	_ [0]func() // so that fields can be added: no unkeyed literals
 }
@@ -47,6 +51,7 @@ type binding[S, I any] struct {
 type layouts struct {
 	options, switches, input, message, aim                    *flat.Type // to Go
 	frame, scene, trace, level, mesh, welcome, stats, failure *flat.Type // from Go
+	recording, controls, duration                             *flat.Type // for a replay
 }
 
 func (p Program[S, I]) bind() (*binding[S, I], error) {
@@ -80,6 +85,8 @@ func (p Program[S, I]) bind() (*binding[S, I], error) {
 	b.level, b.welcome = list("level", flat.Of[levelData](nil)), list("welcome", flat.Of[welcome](nil))
 	b.mesh = list("mesh", flat.Of[mesh](nil))
 	b.stats, b.failure = list("stats", flat.Of[netcode.ClientStats](nil)), list("failure", flat.Of[failure](nil))
+	b.recording, b.controls = list("recording", flat.Of[reel.Recording](nil)), list("controls", flat.Of[controls](nil))
+	b.duration = list("duration", flat.Of[time.Duration](nil))
 
 	d.Version = flat.Version
 	for name := range p.Bots {

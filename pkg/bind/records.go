@@ -35,6 +35,12 @@ type switches struct {
 	Hitboxes                    bool
 }
 
+type controls struct {
+	Speed    float64
+	Viewer   wire.PlayerID
+	Hitboxes bool
+}
+
 type aim struct {
 	Weapon int32
 	Origin geom.Vec3 // only for a trace of the newest snapshot
@@ -179,6 +185,9 @@ type failure struct {
 // mistake marks an error as the caller's.
 type mistake struct{ error }
 
+// unreadable marks an error as a recording's.
+type unreadable struct{ error }
+
 func failureOf(err error) failure {
 	f := failure{Cause: string(transport.Failed), Detail: err.Error()}
 	if gone, ok := errors.AsType[*transport.DisconnectError](err); ok {
@@ -187,7 +196,10 @@ func failureOf(err error) failure {
 	}
 	_, mistaken := errors.AsType[mistake](err)
 	_, misconfigured := errors.AsType[*transport.ConfigError](err)
+	_, unread := errors.AsType[unreadable](err)
 	switch {
+	case unread:
+		f.Cause = "unreadable"
 	case errors.Is(err, netcode.ErrNotReady):
 		f.Cause = "not_ready"
 	case errors.Is(err, netcode.ErrNotAlive):

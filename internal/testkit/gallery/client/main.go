@@ -4,6 +4,7 @@ package main
 import (
 	"github.com/hindsight/hindsight/internal/testkit/gallery"
 	"github.com/hindsight/hindsight/pkg/bind"
+	"github.com/hindsight/hindsight/pkg/bind/replays"
 	"github.com/hindsight/hindsight/pkg/netcode"
 )
 
@@ -22,7 +23,8 @@ func perfect(f *frame) (t turn) {
 
 func main() {
 	bind.Program[gallery.State, gallery.Input]{
-		Game: gallery.New(0),
+		Game:    gallery.New(0),
+		Replays: replays.Open[gallery.State, gallery.Input],
 		Bots: map[string]bind.NewBot[gallery.State, gallery.Input]{
 			"perfect": func(uint64, netcode.Outbox) func(*frame) turn { return perfect },
 		},

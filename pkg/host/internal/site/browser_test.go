@@ -2,6 +2,7 @@ package site
 
 import (
 	"context"
+	"encoding/base64"
 	"fmt"
 	"io"
 	"net"
@@ -18,6 +19,7 @@ import (
 
 	"github.com/hindsight/hindsight/internal/testkit/browsertest"
 	"github.com/hindsight/hindsight/internal/testkit/gallery"
+	"github.com/hindsight/hindsight/internal/testkit/gallery/gallerytest"
 	"github.com/hindsight/hindsight/pkg/netcode"
 	"github.com/hindsight/hindsight/pkg/netsim"
 	"github.com/hindsight/hindsight/pkg/transport"
@@ -114,6 +116,7 @@ func TestThePackageInBrowsers(t *testing.T) {
 		}{
 			{"bot", playAsABot}, {"types", carryEveryType}, {"mistakes", nameMistakes}, {"slow", fireInSlowFrames},
 			{"hidden", outlastAHiddenTab}, {"reload", comeBackAfterAReload}, {"outage", reconnectThenEnd},
+			{"replay", seekAndFollowInAReplay},
 		} {
 			t.Run(scene.name, func(t *testing.T) {
 				// A long rewind limit, so that a busy machine does not turn hits into refusals.
@@ -246,6 +249,39 @@ func reconnectThenEnd(v visit) {
 	v.stop()
 	v.await("page.frame.ended?.cause === 'shutdown'")
 	v.want(`[page.client.send("echo", {}), page.frame.shoot({x: 1, y: 0, z: 0})]`, "false,0")
+}
+
+func seekAndFollowInAReplay(v visit) {
+	file, err := gallerytest.Record()
+	must(v, err)
+	v.open("")
+	v.do(`page.file = Uint8Array.from(atob("` + base64.StdEncoding.EncodeToString(file) + `"), (c) => c.charCodeAt(0));
+		globalThis.replay = await page.openReplay(page.file.buffer)`)
+	v.want("[replay.recording.room, replay.recording.players.map((p) => p.tag), replay.recording.damage.length]", "den,ada-1,bob-2,0")
+	v.want("Object.keys(replay.update(0)).sort()", browsertest.Eval[string](v.Tab, "String(Object.keys(page.frame).sort())"))
+
+	v.do("replay.seek(3000); page.shown = replay.update(0)")
+	v.want("[page.shown.time, page.shown.self, page.shown.entities.map((e) => e.state.kind), page.shown.level.mesh.positions.length / 9]", "3000,,door,runner,player,player,128")
+	v.do("replay.viewer = 1; replay.hitboxes = true; replay.speed = 2; page.shown = replay.update(500)")
+	v.want("[replay.time, page.shown.time < 3950, page.shown.self.state.name, page.shown.self.hitboxes.length, page.shown.verdicts[0].part]", "4000,true,ada,8,head")
+	v.want("[page.shown.shoot({x: 1, y: 0, z: 0}), page.shown.unfired, page.shown.trace({x: 1, y: 0, z: 0}).outcome]", "0,closed,miss")
+	v.do("replay.viewer = 0; replay.step(-2); replay.update(500)")
+	v.want("[replay.time, replay.speed]", "3900,0")
+	v.do("replay.speed = 1; await new Promise((wake) => setTimeout(wake, 100)); replay.update()")
+	v.want("replay.time > 3950 && replay.time <= 4900", "true")
+
+	for _, wrong := range [][2]string{
+		{"replay.viewer = 9", "invalid: the recording has no player 9"},
+		{"replay.speed = '2'", "invalid: replay.speed must be a finite number"},
+		{"replay.seek()", "invalid: time must be a finite number"},
+		{"replay.step(0.5)", "invalid: frames must be a whole number"},
+		{"page.openReplay('a.hsreplay')", "invalid: a recording must be an ArrayBuffer or a Uint8Array"},
+		{"page.openReplay(page.file.subarray(1))", "unreadable: the file cannot be played: it is not a Hindsight recording"},
+		{"[replay.close(), replay.close(), replay.update()]", "invalid: the replay is closed"},
+	} {
+		v.want("(async () => "+wrong[0]+")().catch((error) => error.cause + ': ' + error.message)", wrong[1])
+	}
+	v.want("[replay.viewer, replay.speed, page.client.update().self.state.ammo]", "0,1,1000")
 }
 
 // BenchmarkUpdateInChromium times the package's update, from input to objects, with 64 people in view. The player

@@ -3,10 +3,11 @@
 /** @import { Game, Input } from "./hindsight-client/game.js" */
 /** @import { Client, Frame, Message, Verdict } from "./hindsight-client/index.js" */
 
-import { connect, optionsFromURL } from "./hindsight-client/index.js";
+import { connect, openReplay, optionsFromURL } from "./hindsight-client/index.js";
 
 const page = {
   connect,
+  openReplay,
   /** @type {Client<Game>} */
   client: await connect(optionsFromURL()),
   /** @type {Frame<Game> | undefined} */
