@@ -186,7 +186,7 @@ func (b *Block) entries(t *Tick, s *Sheet) {
 			c.check(t.Entries[i].ID > t.Entries[i-1].ID)
 		}
 	}
-	player.entries = append(last[:0], Of(t.Entries, s.Entries)...)
+	player.entries = append(player.entries[:0], Of(t.Entries, s.Entries)...)
 }
 
 // roster writes who is there only when that changes.

@@ -72,7 +72,7 @@ export function overview(figures) {
     (figures.some((f) => f.shapes) ? figures.filter((f) => f.shapes) : figures).map((f) => f.pos),
   );
   const [yaw, pitch] = [Math.PI / 2, -0.85];
-  const eye = add(middle, axes(yaw, pitch).ahead, -Math.max(1.5 * radius, 15));
+  const eye = add(middle, axes(yaw, pitch).ahead, -Math.max(1.5 * radius, 25));
   return { eye, yaw, pitch, zoom: usualZoom, clearTo: eye };
 }
 
