@@ -19,8 +19,9 @@ const (
 	// idleFrame is the longest wait for the page to ask for a frame. Inputs then still leave on time,
 	// and a page that paints slowly has a fresh frame to paint.
 	idleFrame = 20 * time.Millisecond
-	// A page that has said nothing for awayAfter is hidden or closed, and its keys are let go.
-	awayAfter = 500 * time.Millisecond
+	// A page that has said nothing for awayAfter is hidden or closed: its keys are let go, and it is sent
+	// no more. One that merely paints slowly must still have a fresh frame.
+	awayAfter = 2 * time.Second
 	// keptFrames covers the 150 ms for which a frame can be fired from, on a 360 Hz display.
 	keptFrames = 64
 )
@@ -83,6 +84,9 @@ func (p *player) obey(r request) {
 	if p.heardAt = time.Now(); r.Next != nil {
 		p.steer(r.Next)
 	}
+	if r.Halt {
+		p.halt()
+	}
 	if r.Follow != 0 {
 		_ = arena.Follow.Send(p.client, arena.Followed{Player: r.Follow}) // with no connection, there is nobody to follow
 	}
@@ -109,6 +113,10 @@ func (p *player) steer(c *controls) {
 	p.client.SetSwitches(wire.Switches{NoInterpolation: c.NoInterpolation, NoCoasting: c.NoCoasting})
 }
 
+func (p *player) halt() {
+	p.input = arena.Input{Yaw: p.input.Yaw, Pitch: p.input.Pitch, Weapon: p.input.Weapon, KillCam: p.input.KillCam}
+}
+
 func (p *player) fire(f *frame, t *trigger) {
 	if t.Weapon < 0 || t.Weapon >= len(arena.Magazines) {
 		return
@@ -128,7 +136,8 @@ func (p *player) fire(f *frame, t *trigger) {
 func (p *player) update() error {
 	away := time.Since(p.heardAt) > awayAfter
 	if away {
-		p.input, p.news.Effects = arena.Input{Yaw: p.input.Yaw, Weapon: p.input.Weapon, KillCam: p.input.KillCam}, nil
+		p.halt()
+		p.news.Effects = nil
 	}
 	f, err := p.client.Update(p.input)
 	p.input.Jump, p.input.Reload, p.input.Heal = false, false, false

@@ -19,6 +19,7 @@ type request struct {
 	Next   *controls
 	Fire   *trigger
 	Follow wire.PlayerID
+	Halt   bool // the tab has been hidden
 }
 
 // controls asks for another picture.

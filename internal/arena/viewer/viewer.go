@@ -8,6 +8,7 @@ package viewer
 import (
 	"context"
 	"embed"
+	"errors"
 	"fmt"
 	"io/fs"
 	"net"
@@ -22,6 +23,7 @@ import (
 
 	"github.com/hindsight/hindsight/internal/arena"
 	"github.com/hindsight/hindsight/pkg/host"
+	"github.com/hindsight/hindsight/pkg/transport"
 )
 
 //go:embed page
@@ -86,7 +88,11 @@ func (v *Viewer) Play(ctx context.Context, client *host.Client[arena.State, aren
 	client.Info("page", zap.String("url", v.URL()))
 	player := &player{client: client}
 	err := player.run(ctx, tabs)
-	tabs.close(player.tab, err)
+	if gone, is := errors.AsType[*transport.DisconnectError](err); is && gone.Cause == transport.Shutdown || client.TimeUp() || errors.Is(err, context.Canceled) {
+		tabs.close(player.tab, nil) // the match is over, which is no fault
+	} else {
+		tabs.close(player.tab, err)
+	}
 	return err
 }
 

@@ -1,6 +1,7 @@
 package viewer
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"net"
@@ -11,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/coder/websocket"
+	"github.com/coder/websocket/wsjson"
 
 	"github.com/hindsight/hindsight/internal/arena"
 	"github.com/hindsight/hindsight/pkg/geom"
@@ -115,7 +117,7 @@ func TestANewTabTakesOverAndBadRequestsDoNoHarm(t *testing.T) {
 	}
 	wantClosed(t, old, statusReplaced)
 
-	page.Shown, page.Fire = -7, new(trigger)
+	must(t, wsjson.Write(page.ctx, page.conn, request{Shown: -7, Fire: new(trigger)}))
 	page.until("word of the unknown frame", func(pic *picture) bool {
 		return slices.Contains(pic.News.Notices, "frame_too_old")
 	})
@@ -130,6 +132,18 @@ func TestANewTabTakesOverAndBadRequestsDoNoHarm(t *testing.T) {
 	must(t, page.conn.Write(page.ctx, websocket.MessageText, []byte(`{"shown":`)))
 	wantClosed(t, page, websocket.StatusUnsupportedData)
 	open(t, url).until("the match", joined)
+}
+
+func TestAServerThatShutsDownIsNoFault(t *testing.T) {
+	t.Parallel()
+	m := startMatch(t, "lan")
+	page := open(t, m.view(t, ""))
+	page.until("the match", joined)
+	m.stopServer()
+	wantClosed(t, page, websocket.StatusGoingAway)
+	if closed, _ := errors.AsType[websocket.CloseError](page.ended); closed.Reason != "" {
+		t.Errorf("the page was told of a fault: %s", closed.Reason)
+	}
 }
 
 func wantClosed(t *testing.T, page *fakePage, want websocket.StatusCode) {

@@ -31,7 +31,8 @@ class LocalFeed {
   /** @type {Ending | null} */
   ended = null;
   #socket = this.#dial();
-  #heardAt = performance.now();
+  /** @type {number | undefined} when the page first asked for the picture that it is waiting for */
+  #askedAt;
   #news = noNews();
   /** @type {Mesh | null} */
   #mesh = null;
@@ -39,8 +40,13 @@ class LocalFeed {
   #frame = null;
   #number = 0;
 
+  constructor() {
+    // A key that is held as the tab is hidden must not run the player on.
+    document.addEventListener("visibilitychange", () => this.#send({ halt: true }));
+  }
+
   get trouble() {
-    const silence = performance.now() - this.#heardAt;
+    const silence = this.#askedAt === undefined ? 0 : performance.now() - this.#askedAt;
     return silence < silentAfter
       ? ""
       : `The client program has not answered for ${Math.round(silence / 1000)} s. Is it stopped or suspended?`;
@@ -53,6 +59,7 @@ class LocalFeed {
   update(input, { interpolation, coasting }) {
     // A shot must come before any word of a later frame, so the next is asked for once this one has been drawn.
     queueMicrotask(() => this.#send({ next: { input, noInterpolation: !interpolation, noCoasting: !coasting } }));
+    this.#askedAt ??= performance.now();
     return this.#frame;
   }
 
@@ -102,7 +109,7 @@ class LocalFeed {
 
   /** @param {Picture} picture */
   #receive({ number, scene, newest, killCam, level, news, ...plain }) {
-    this.#heardAt = performance.now();
+    this.#askedAt = undefined;
     this.#number = number;
     if (level) {
       this.#mesh = meshOf(level);

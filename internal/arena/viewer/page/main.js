@@ -11,6 +11,7 @@ import { showNet } from "./hud/netgraph.js";
 import { showScores } from "./hud/scores.js";
 import { say, sayEnded, showStatus } from "./hud/status.js";
 import { Verdicts } from "./hud/verdicts.js";
+import { timeToPaint } from "./pace.js";
 import { eyeOf, isAlive, lookOf } from "./rules.js";
 import { readSwitches, restoreSwitches } from "./switches.js";
 import { listenForTouch } from "./touch.js";
@@ -85,7 +86,9 @@ function step(feed, now) {
 
   const scene = sceneToShow(frame, switches); // again, with what the shot has launched
   view.note(frame, scene.self, news, verdicts.note(frame, news), camera, now);
-  view.draw(frame, scene, camera, switches, now);
+  if (!frame.bot || timeToPaint(now)) {
+    view.draw(frame, scene, camera, switches, now);
+  }
   showGear(frame.self ?? scene.self);
   showScores(frame, news, controls.holds("Tab") || feed.ended !== null);
   showNet(frame, now);

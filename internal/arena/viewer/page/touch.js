@@ -15,7 +15,8 @@ export function listenForTouch(controls) {
   /** @param {boolean} touch */
   const show = (touch) => document.body.classList.toggle("touch", touch);
   show(matchMedia("(pointer: coarse)").matches);
-  addEventListener("pointerdown", (event) => show(event.pointerType === "touch"), { capture: true });
+  // Not as it comes down, or the layout would move a button from under it.
+  addEventListener("pointerup", (event) => show(event.pointerType === "touch"), { capture: true });
 
   /** @type {(from: PointerEvent, to: PointerEvent) => void} */
   const look = (from, to) => controls.turn(lookGain * (to.x - from.x), lookGain * (to.y - from.y));

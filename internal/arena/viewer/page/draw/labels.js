@@ -20,8 +20,11 @@ export function drawLabels(canvas, labels) {
   const { width, height } = fit(canvas, devicePixelRatio);
   pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
   pen.clearRect(0, 0, width, height);
-  Object.assign(pen, { font: "600 12px system-ui, sans-serif", textAlign: "center", lineJoin: "round" });
-  Object.assign(pen, { lineWidth: 3, strokeStyle: "#0c111acc" });
+  // A change of size resets these, and setting a font is slow.
+  if (pen.textAlign !== "center") {
+    Object.assign(pen, { font: "600 12px system-ui, sans-serif", textAlign: "center", lineJoin: "round" });
+    Object.assign(pen, { lineWidth: 3, strokeStyle: "#0c111acc" });
+  }
 
   /** @type {{ x: number, y: number, half: number }[]} */
   const written = [];

@@ -153,5 +153,8 @@ export class Verdicts {
 
 /** @param {string} marker */
 function flash(marker) {
+  for (const running of byId(marker).getAnimations()) {
+    running.cancel();
+  }
   byId(marker).animate({ opacity: [1, 1, 0], scale: [1.3, 1, 1] }, 320);
 }
