@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/hindsight/hindsight/pkg/lagcomp"
 	"github.com/hindsight/hindsight/pkg/transport"
 )
 
@@ -88,7 +89,10 @@ func (l *ledger) add(line []byte) {
 	case "fired":
 		l.fired[key] = r
 	case "verdict":
-		l.answered = append(l.answered, key)
+		// A lost connection is the client's own word, and the server may never have had the shot.
+		if r.Reason != string(lagcomp.ConnectionLost) {
+			l.answered = append(l.answered, key)
+		}
 	case "shot", "launch":
 		if _, seen := l.judged[key]; seen {
 			l.twice++
