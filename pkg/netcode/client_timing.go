@@ -22,6 +22,7 @@ const (
 	maxMargin    = 250 * time.Millisecond
 	// Above lossyAbove, inputs and shots get time for a lost packet to be made up for.
 	lossyAbove = 0.01
+	heavyLoss  = 0.06
 	lossMemory = 256
 	// trustAfter is how many samples it takes to trust a measured jitter.
 	trustAfter = 24
@@ -147,6 +148,10 @@ func (t *timing) retune(now time.Duration) {
 		if delay, ok := t.arrivals.Delay(terms.Interval()/dryShare, longest); ok {
 			t.delay = min(max(delay+delaySafety, usual), longest)
 		}
+	}
+	// Under heavy loss a shot may need all its repeats, and that is worth half of what the delay has to spare.
+	if !t.noSlew && !t.adaptive && t.uplinkLoss() > heavyLoss {
+		t.delay = min(t.delay, max(t.longestDelay-spread-(shotRepeats+2)*shotRepeat, (terms.Interval()+terms.RenderDelay)/2))
 	}
 	// Where no shot would fit anyway, drawing ahead is only a worse picture.
 	if !t.unfit {

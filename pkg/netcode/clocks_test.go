@@ -7,6 +7,7 @@ import (
 
 	"github.com/hindsight/hindsight/pkg/lagcomp"
 	"github.com/hindsight/hindsight/pkg/netcode"
+	"github.com/hindsight/hindsight/pkg/netsim"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
 
@@ -209,5 +210,18 @@ func TestTheInputMarginGivesWayToTheRewindLimit(t *testing.T) {
 	}
 	if r.expect(slices.Repeat([]lagcomp.Reason{lagcomp.Struck}, 10)...); r.Server.Stats().LateInputs == 0 {
 		t.Error("no input was late")
+	}
+}
+
+func TestHeavyLossOnASlowLinkTakesALittleFromTheRenderDelay(t *testing.T) {
+	lossy := named(t, "awful")
+	lossy.Delay, lossy.Jitter = 20*ms, 0
+	for link, want := range map[netsim.Profile]time.Duration{named(t, "awful"): 75 * ms, named(t, "reference"): 100 * ms, lossy: 100 * ms} {
+		r := defaultRig(t)
+		p, least := r.join(link), time.Hour
+		p.OnFrame = func(*frame) { least = min(least, p.Stats().RenderDelay) }
+		if r.Run(30 * time.Second); least != want || link.Loss > 0 && p.Stats().Loss == 0 {
+			t.Errorf("with %v of delay and %v of loss, the render delay fell to %v", link.Delay, link.Loss, least)
+		}
 	}
 }
