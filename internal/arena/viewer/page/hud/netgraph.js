@@ -74,7 +74,7 @@ export function showNet({ stats, transport }, now) {
     const figure = measure(readings[0], to);
     history.push(figure);
     history.splice(0, history.length - columns);
-    setText(value, figure.toFixed(figure < 10 ? 1 : 0));
+    setText(value, figure.toFixed(Math.abs(figure) < 10 ? 1 : 0));
     const [pen, top] = [penOf(canvas), Math.max(leastTop, ...history)];
     pen.clearRect(0, 0, columns, canvas.height);
     pen.fillStyle = "#5fd4ff";
