@@ -124,6 +124,9 @@ func (p *Player[S]) Shots() []Shot { return p.shots }
 // Walls returns the last frame's, as [netcode.Client.Walls] does. The notice [netcode.LevelLoaded] says when they change.
 func (p *Player[S]) Walls() []lagcomp.Shape { return p.level.Shapes }
 
+// Level returns the name of the last frame's.
+func (p *Player[S]) Level() string { return p.level.Name }
+
 // Mesh returns the last frame's, or nil.
 func (p *Player[S]) Mesh() *level.Mesh { return p.level.Mesh }
 
@@ -151,7 +154,7 @@ func (p *Player[S]) draw() *netcode.Frame[S] {
 	if l := p.recording.levelOf(p.now.Floor()); l != p.level {
 		p.level, f.Notices = l, append(f.Notices, netcode.LevelLoaded)
 	}
-	if p.drawnUpTo != 0 {
+	if f.Mesh = p.level.Mesh; p.drawnUpTo != 0 {
 		f.Effects = projector.Effects(f.Effects, p.drawnUpTo, view.At.Floor())
 	}
 	p.drawnUpTo = view.At.Floor()

@@ -5,7 +5,6 @@ package replays
 
 import (
 	"bytes"
-	"slices"
 
 	"github.com/hindsight/hindsight/pkg/bind/internal/reel"
 	"github.com/hindsight/hindsight/pkg/netcode"
@@ -30,20 +29,14 @@ func Open[S, I any](game netcode.Game[S, I], file []byte) (reel.Reel[S], error) 
 	for _, damage := range survey.Damage {
 		p.recording.Damage = append(p.recording.Damage, damage.Error())
 	}
-	// A survey does not say when each of several levels was played.
-	if names := slices.Compact(survey.Levels); len(names) == 1 {
-		p.level = names[0]
-	}
 	return p, nil
 }
 
 type player[S any] struct {
 	*replay.Player[S]
 	recording reel.Recording
-	level     string
 }
 
 func (p *player[S]) Recording() *reel.Recording { return &p.recording }
-func (p *player[S]) Level() string              { return p.level }
 
 func (p *player[S]) Control(speed float64, viewer wire.PlayerID) { p.Speed, p.Viewer = speed, viewer }
