@@ -10,7 +10,7 @@ import (
 	"github.com/hindsight/hindsight/pkg/wire"
 )
 
-// outlineEvery is how often an entity's hitboxes are recorded while its whole numbers and flags stay the same.
+// outlineEvery is how often an entity's hitboxes are recorded while its stance stays the same.
 const outlineEvery = 500 * time.Millisecond
 
 // Recorder takes a match as it is played. Package replay makes them.
@@ -121,7 +121,11 @@ func (s *scribe[S, I]) truth(r *replicator[S, I]) {
 		if clear(layout.Input(values)); s.recorder == nil || sub.gone != 0 {
 			continue
 		}
-		if stance := layout.Stance(values); stance != e.stance || e.since == t.Tick || (t.Tick+wire.Tick(uint16(e.id)))%every == 0 {
+		stance := layout.Stance(values)
+		if !s.rules.alive(&e.State) {
+			stance = ^stance
+		}
+		if stance != e.stance || e.since == t.Tick || (t.Tick+wire.Tick(uint16(e.id)))%every == 0 {
 			e.stance = stance
 			s.outline(e, schema.Place{Pos: r.positions[i], Heading: delta.Yaw(layout, values)})
 		}

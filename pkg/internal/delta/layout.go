@@ -24,6 +24,9 @@ const (
 
 const metaColumns = 3
 
+// A whole number with fewer than mostStances values may choose a pose. A larger one is a count, such as health.
+const mostStances = 64
+
 // Role is how one client is to treat an entity.
 type Role int32
 
@@ -68,7 +71,7 @@ type Layout struct {
 	carrier, heading   int     // the same
 	step               float64 // of the position
 	linear, angles     []int   // the state's smooth columns, by how they blend
-	discrete           []int   // the others that everyone is sent
+	discrete           []int   // the flags and small whole numbers that everyone is sent
 	rotations          []int   // first columns
 	smooth             uint64  // of the first 64 columns
 	orders             []uint8 // by column: its code's order until it has learnt one
@@ -136,7 +139,7 @@ func newLayout(state, input []column.Column, kind int) *Layout {
 			l.angles = append(l.angles, i)
 		case c.Smooth():
 			l.linear = append(l.linear, i)
-		case c.Public():
+		case c.Public() && c.Max-c.Min < mostStances:
 			l.discrete = append(l.discrete, i)
 		}
 	}

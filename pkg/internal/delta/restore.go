@@ -91,7 +91,7 @@ func Yaw[V int32 | float64](l *Layout, values []V) float64 {
 	return 0
 }
 
-// Stance sums up a row's whole numbers and flags, which is what makes hitboxes change at once.
+// Stance sums up a row's flags and small whole numbers, which is what makes hitboxes change at once.
 func (l *Layout) Stance(values []int32) (sum int32) {
 	for _, at := range of(l, values).discrete {
 		sum = sum*31 + values[at]
