@@ -33,11 +33,12 @@ type crowd struct {
 }
 
 func newCrowd(tb testing.TB, game netcode.Game[arena.State, arena.Input], players int, every time.Duration) *crowd {
-	return newCrowdWith(tb, game, players, every, nil)
+	return newCrowdWith(tb, game, players, every, netcode.ServerConfig{})
 }
 
-func newCrowdWith(tb testing.TB, game netcode.Game[arena.State, arena.Input], players int, every time.Duration, recorder netcode.Recorder) *crowd {
-	server, err := netcode.NewServer(game, netcode.ServerConfig{Level: arena.Open, Recorder: recorder})
+func newCrowdWith(tb testing.TB, game netcode.Game[arena.State, arena.Input], players int, every time.Duration, config netcode.ServerConfig) *crowd {
+	config.Level = arena.Open
+	server, err := netcode.NewServer(game, config)
 	if err != nil {
 		tb.Fatal(err)
 	}
@@ -117,7 +118,7 @@ func TestTheSteadyTickAndFrameAllocateNothing(t *testing.T) {
 
 func TestAnEmptiedMatchGivesBackItsPlayersMemory(t *testing.T) {
 	before := heap()
-	c := newCrowd(t, arena.Options{}.Game(), 32, time.Second)
+	c := newCrowdWith(t, arena.Options{}.Game(), 32, time.Second, netcode.ServerConfig{KillCam: 3 * time.Second})
 	// Loss gives the clients different baselines, and so rows of their own.
 	random := rand.New(rand.NewPCG(1, 1))
 	c.lose = func() bool { return random.IntN(2) == 0 }
@@ -129,7 +130,7 @@ func TestAnEmptiedMatchGivesBackItsPlayersMemory(t *testing.T) {
 	for n := range 32 {
 		c.server.Leave(wire.PlayerID(n + 1))
 	}
-	for range 100 {
+	for range 200 {
 		c.now += time.Second / tickRate
 		c.server.Advance(c.now)
 	}
@@ -285,7 +286,7 @@ func BenchmarkRecording(b *testing.B) {
 		b.Fatal(err)
 	}
 	plain := newCrowd(b, arena.Options{}.Game(), 10, 250*time.Millisecond)
-	recorded := newCrowdWith(b, arena.Options{}.Game(), 10, 250*time.Millisecond, folder.Match("main"))
+	recorded := newCrowdWith(b, arena.Options{}.Game(), 10, 250*time.Millisecond, netcode.ServerConfig{Recorder: folder.Match("main")})
 	var ratios []float64
 	for b.Loop() {
 		plain.inServer, recorded.inServer = 0, 0

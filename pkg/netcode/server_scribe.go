@@ -164,7 +164,10 @@ func (s *scribe[S, I]) close(players []*player) {
 	}
 	slot := &s.kept[uint64(t.Tick)%uint64(len(s.kept))]
 	*slot, *t = *t, *slot
-	t.Reset()
+	// A match that has emptied must not keep the memory of its fullest moment.
+	if t.Reset(); cap(t.Rows) > 4*len(slot.Rows)+64 {
+		*t = tape.Tick{}
+	}
 }
 
 func (s *scribe[S, I]) end() {
