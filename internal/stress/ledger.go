@@ -38,6 +38,7 @@ type ledger struct {
 	final         sample
 	fired, judged map[shotKey]record
 	answered      []shotKey
+	lost          map[shotKey]bool
 	twice, broken int
 	hosts         map[string]string          // by player
 	reasons       map[string]map[string]bool // by host: why its clients were refused, throttled or cut off
@@ -45,7 +46,7 @@ type ledger struct {
 
 func newLedger() *ledger {
 	return &ledger{
-		sampled: make(chan struct{}), fired: map[shotKey]record{}, judged: map[shotKey]record{},
+		sampled: make(chan struct{}), fired: map[shotKey]record{}, judged: map[shotKey]record{}, lost: map[shotKey]bool{},
 		hosts: map[string]string{}, reasons: map[string]map[string]bool{},
 	}
 }
@@ -92,6 +93,8 @@ func (l *ledger) add(line []byte) {
 		// A lost connection is the client's own word, and the server may never have had the shot.
 		if r.Reason != string(lagcomp.ConnectionLost) {
 			l.answered = append(l.answered, key)
+		} else {
+			l.lost[key] = true
 		}
 	case "shot", "launch":
 		if _, seen := l.judged[key]; seen {
@@ -143,8 +146,11 @@ func (l *ledger) checkShots(c *checks, mostRefused float64) {
 		}
 	}
 	for key, shot := range l.judged {
-		// The server takes a player's shots in order, so each one's predecessor was received too.
-		if _, logged := l.judged[shotKey{key.shooter, key.number - 1}]; !logged && key.number > 1 {
+		// The server takes a player's shots in order, so each one's predecessor was received too, unless it
+		// went with an earlier connection.
+		before := shotKey{key.shooter, key.number - 1}
+		_, fired := l.fired[before] // a bot that comes back as a new player counts on
+		if _, logged := l.judged[before]; !logged && fired && !l.lost[before] {
 			missing++
 		}
 		switch fired := l.fired[key]; {
