@@ -61,7 +61,7 @@ func TestALateJoinerHasTheScoreboardOfPlayersOutOfView(t *testing.T) {
 			s := &e.State
 			rows = append(rows, fmt.Sprint(s.Name, " ", s.Team, s.Kills, s.Deaths, s.RedKills, s.BlueKills, len(s.Inventory)))
 		}
-		want := []string{" 0 0 0 1 0 0", "p-1 1 1 0 0 0 0", "p-2 2 0 1 0 0 0", "p-3 1 0 0 0 0 0", "p-4 2 0 0 0 0 0"}
+		want := []string{" none 0 0 1 0 0", "p-1 red 1 0 0 0 0", "p-2 blue 0 1 0 0 0", "p-3 red 0 0 0 0 0", "p-4 blue 0 0 0 0 0"}
 		if !slices.Equal(rows, want) || f.Get(m.avatar(0).ID()) != nil {
 			t.Errorf("the roster is %q, with %d entities in view", rows, len(f.Entities))
 		}
