@@ -13,7 +13,7 @@ import (
 )
 
 func main() {
-	yard, err := level.Load(art.Level, "yard.glb")
+	yard, err := level.Load(art.Level(), "yard.glb")
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -71,7 +71,7 @@ type (
 
 var (
 	person = must(body.NewController(body.Config{}))
-	figure = must(body.NewFigure(must(body.LoadRig(art.Robot, "robot.glb")), body.FigureConfig{Hitboxes: []body.Hitbox{
+	figure = must(body.NewFigure(must(body.LoadRig(art.Robot(), "robot.glb")), body.FigureConfig{Hitboxes: []body.Hitbox{
 		{Part: "head", From: "head", Radius: 0.17, FromOffset: geom.Vec3{Z: 0.13}},
 		{Part: "torso", From: "hips", To: "head", Radius: 0.2, ToOffset: geom.Vec3{Z: -0.22}},
 		{Part: "arm", From: "arm_l", Radius: 0.08, ToOffset: geom.Vec3{Z: -0.46}},

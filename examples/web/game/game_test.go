@@ -11,7 +11,7 @@ import (
 )
 
 func TestAMarksmanNeverMissesAndNobodyLeavesTheYard(t *testing.T) {
-	m := must(netsim.NewMatch(New(), netcode.ServerConfig{Mesh: must(level.Load(art.Level, "yard.glb"))}, 1))
+	m := must(netsim.NewMatch(New(), netcode.ServerConfig{Mesh: must(level.Load(art.Level(), "yard.glb"))}, 1))
 	p := must(m.Join(must(netsim.ProfileNamed("mobile")), netcode.ClientConfig{}))
 	bot := NewMarksman(1, p)
 	p.OnFrame = func(f *netcode.Frame[State]) { p.Input = bot(f).Input }

@@ -1,18 +1,23 @@
-// Command make writes the example's level and character to the working folder.
+// Command make writes the example's level and character to a folder, for the page to load.
 package main
 
 import (
+	"io/fs"
 	"log"
 	"os"
+	"path/filepath"
+
+	"github.com/hindsight/hindsight/examples/web/art"
 )
 
-var files = map[string]func() *document{"yard.glb": yard, "robot.glb": robot}
-
 func main() {
-	for name, build := range files {
-		data, err := build().encode()
+	if len(os.Args) != 2 {
+		log.Fatal("usage: make FOLDER")
+	}
+	for name, files := range map[string]fs.FS{"yard.glb": art.Level(), "robot.glb": art.Robot()} {
+		data, err := fs.ReadFile(files, name)
 		if err == nil {
-			err = os.WriteFile(name, data, 0o666)
+			err = os.WriteFile(filepath.Join(os.Args[1], name), data, 0o666)
 		}
 		if err != nil {
 			log.Fatal(err)
