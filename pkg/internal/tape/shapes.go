@@ -19,7 +19,8 @@ func Moved(s lagcomp.Shape, from, to schema.Place) lagcomp.Shape {
 		from.Heading = to.Heading
 	} else {
 		q, r := geom.Turn(geom.Vec3{Z: 1}, to.Heading-from.Heading), s.Turn
-		s.Turn = geom.Quat{X: q.W*r.X - q.Z*r.Y, Y: q.W*r.Y + q.Z*r.X, Z: q.W*r.Z + q.Z*r.W, W: q.W*r.W - q.Z*r.Z}
+		mix := func(a, b float64) float64 { return float64(q.W*a) + float64(q.Z*b) }
+		s.Turn = geom.Quat{X: mix(r.X, -r.Y), Y: mix(r.Y, r.X), Z: mix(r.Z, r.W), W: mix(r.W, -r.Z)}
 	}
 	centre := s.A.Lerp(s.B, 0.5)
 	shift := from.Carry(to, centre).Sub(centre)
