@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/chromedp/chromedp"
+
+	"github.com/hindsight/hindsight/internal/testkit/race"
 )
 
 const (
@@ -49,6 +51,9 @@ func Start(t testing.TB) context.Context {
 
 func find(t testing.TB) string {
 	t.Helper()
+	if race.Enabled {
+		t.Skip("the race detector leaves a browser no core to paint on")
+	}
 	if name := os.Getenv(browserVariable); name != "" {
 		path, err := exec.LookPath(name)
 		if err != nil {
