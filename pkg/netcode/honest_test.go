@@ -8,12 +8,13 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hindsight/hindsight/internal/testkit/race"
 	"github.com/hindsight/hindsight/pkg/lagcomp"
 	"github.com/hindsight/hindsight/pkg/netcode"
 	"github.com/hindsight/hindsight/pkg/netsim"
 )
 
-var seeds = flag.Int("seeds", 10, "how many random matches each property test plays")
+var seeds = flag.Int("seeds", race.Fewer(10), "how many random matches each property test plays")
 
 // forgedReasons are those that docs/log.md says an honest client never gets.
 var forgedReasons = []lagcomp.Reason{
