@@ -18,7 +18,7 @@ import (
 
 type benchCmd struct {
 	Accuracy benchAccuracyCmd `cmd:"" help:"Fire perfect shots over every link profile, in virtual time."`
-	Wire     benchWireCmd     `cmd:"" help:"Count the bytes of a trace's snapshots, beside plain msgpack."`
+	Wire     benchWireCmd     `cmd:"" help:"Count the bytes of a trace's snapshots, and a player's whole packets over real QUIC."`
 	Server   benchServerCmd   `cmd:"" help:"Measure a busy server's CPU, beside plain quic-go's."`
 	Load     benchLoadCmd     `cmd:"" hidden:""`
 }
@@ -27,31 +27,6 @@ func printJSON[T any](result T) error {
 	out := json.NewEncoder(os.Stdout)
 	out.SetIndent("", "  ")
 	return out.Encode(result)
-}
-
-type benchWireCmd struct {
-	Trace string `required:"" placeholder:"FILE" help:"The movement trace to send."`
-	JSON  bool   `help:"Print JSON."`
-}
-
-func (c *benchWireCmd) Run() error {
-	recorded, err := trace.Load(c.Trace)
-	if err != nil {
-		return host.Usage(err)
-	}
-	r, err := bench.Wire(recorded)
-	if err != nil {
-		return err
-	}
-	if c.JSON {
-		return printJSON(r)
-	}
-	fmt.Printf("%d snapshots of %.1f players, each decoded and compared with the trace.\n", r.Snapshots, float64(r.Entities)/float64(r.Snapshots))
-	fmt.Print("Position to 1 cm, aim to 1/4096 of a turn, the life counter; acknowledgements 4 ticks late.\n\n")
-	fmt.Printf("Bytes per player per snapshot\n  Hindsight                    %6.2f\n  msgpack struct, as an array  %6.2f\n  msgpack struct, named fields %6.2f\n",
-		r.BytesPerEntity, r.MsgpackArray, r.MsgpackNamed)
-	fmt.Printf("\nThe fixed header adds %.1f bytes to a snapshot, and %d at most.\n", r.MeanHeader, r.LargestHeader)
-	return nil
 }
 
 type benchAccuracyCmd struct {

@@ -3,39 +3,13 @@ package bench
 import (
 	"cmp"
 	"math"
-	"math/rand/v2"
 	"testing"
 
 	"github.com/hindsight/hindsight/internal/arena"
 	"github.com/hindsight/hindsight/internal/arena/bot"
-	"github.com/hindsight/hindsight/internal/arena/trace"
 	"github.com/hindsight/hindsight/internal/testkit/race"
 	"github.com/hindsight/hindsight/pkg/netsim"
 )
-
-// brawl is a made-up trace as hard as a real one: about 8 m/s, sharp turns, jumps, deaths and teleports.
-func brawl() *trace.Trace {
-	random := rand.New(rand.NewPCG(7, 7))
-	t := &trace.Trace{Ticks: make([][]trace.Sample, 2000)}
-	for player := range 5 {
-		s := trace.Sample{Player: player}
-		var vx, vy, heading float64
-		for n, dead := 0, 0; n < len(t.Ticks); n, dead = n+1, dead-1 {
-			if random.IntN(300) == 0 {
-				s.X, s.Y, s.Life, dead = random.Float64()*40-20, random.Float64()*40-20, s.Life+1, random.IntN(2)*20
-			}
-			if random.IntN(10) == 0 {
-				heading = math.Atan2(-s.Y, -s.X) + random.NormFloat64()*1.5
-			}
-			vx, vy = vx+(9*math.Cos(heading)-vx)*0.3, vy+(9*math.Sin(heading)-vy)*0.3
-			s.X, s.Y, s.Z = s.X+vx/20, s.Y+vy/20, max(math.Sin(float64(n+9*player)/4), 0)
-			if s.Yaw = math.Atan2(vy, vx) * 180 / math.Pi; dead <= 0 {
-				t.Ticks[n] = append(t.Ticks[n], s)
-			}
-		}
-	}
-	return t
-}
 
 func mustRun(t *testing.T, a Accuracy) AccuracyResult {
 	t.Helper()
@@ -68,7 +42,7 @@ func TestAHundredThousandPerfectShotsLandWhereTheyWereAimed(t *testing.T) {
 	for _, profile := range netsim.Profiles() {
 		t.Run(profile.Name, func(t *testing.T) {
 			t.Parallel()
-			r := mustRun(t, Accuracy{Profile: profile, Arena: arena.Options{Trace: brawl()}, Kind: bot.Perfect, Bots: 2, Shots: race.Fewer(12_500), FrameRate: 40, Seed: 1})
+			r := mustRun(t, Accuracy{Profile: profile, Arena: arena.Options{Trace: Brawl()}, Kind: bot.Perfect, Bots: 2, Shots: race.Fewer(12_500), FrameRate: 40, Seed: 1})
 			wantExact(t, r, mostRefused(profile))
 			if r.PresentHits > r.Hits/2 || profile.Name == "awful" && r.TimestampHits > r.Hits*99/100 {
 				t.Errorf("the other methods did too well for this to be a test: %+v", r)
@@ -91,7 +65,7 @@ func TestEveryBodyPartIsHitAsDrawnAmongCoverCrouchesAndJumps(t *testing.T) {
 
 func TestWideBotsNeverHit(t *testing.T) {
 	for _, profile := range netsim.Profiles()[2:5] {
-		r := mustRun(t, Accuracy{Profile: profile, Arena: arena.Options{Trace: brawl()}, Kind: bot.Wide, Bots: 2, Shots: race.Fewer(2000), Seed: 3})
+		r := mustRun(t, Accuracy{Profile: profile, Arena: arena.Options{Trace: Brawl()}, Kind: bot.Wide, Bots: 2, Shots: race.Fewer(2000), Seed: 3})
 		if r.Hits != 0 || r.Misses < race.Fewer(1800) {
 			t.Errorf("%+v", r)
 		}
@@ -108,7 +82,7 @@ func TestShotsAtEntitiesThatTheBudgetSkippedAreExact(t *testing.T) {
 }
 
 func TestTheWireBenchmarkDecodesWhatItSent(t *testing.T) {
-	r, err := Wire(brawl())
+	r, err := Wire(Brawl())
 	if err != nil || r.BytesPerEntity < 1 || r.BytesPerEntity > 6 || r.LargestHeader > 24 || r.MsgpackArray < 25 {
 		t.Errorf("%+v, %v", r, err)
 	}
