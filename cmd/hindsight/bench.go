@@ -19,8 +19,14 @@ import (
 type benchCmd struct {
 	Accuracy benchAccuracyCmd `cmd:"" help:"Fire perfect shots over every link profile, in virtual time."`
 	Wire     benchWireCmd     `cmd:"" help:"Count the bytes of a trace's snapshots, and a player's whole packets over real QUIC."`
+	Room     benchRoomCmd     `cmd:"" help:"Measure the tick and the memory of one room, from 16 to 512 players."`
 	Server   benchServerCmd   `cmd:"" help:"Measure a busy server's CPU, beside plain quic-go's."`
 	Load     benchLoadCmd     `cmd:"" hidden:""`
+	Alone    benchAloneCmd    `cmd:"" hidden:""`
+}
+
+type levelFlag struct {
+	Level bench.Level `enum:"yard,open" default:"yard" help:"Where the bots play: the yard, or the open plain, where nobody is hurt or blocked (${default})."`
 }
 
 func printJSON[T any](result T) error {

@@ -18,6 +18,7 @@ import (
 type benchWireCmd struct {
 	Trace    string        `placeholder:"FILE" help:"The movement trace to send (a built-in, made-up match)."`
 	Duration time.Duration `default:"15s" placeholder:"D" help:"How long whole packets are counted; 0 leaves that out (${default})."`
+	Where    levelFlag     `embed:""`
 	JSON     bool          `help:"Print JSON."`
 }
 
@@ -42,7 +43,7 @@ func (c *benchWireCmd) Run(ctx context.Context) (err error) {
 	}
 	if c.Duration > 0 {
 		log.SetOutput(io.Discard) // quic-go's advice on buffers
-		packets, err := bench.Packets{Rooms: 4, Settle: 5 * time.Second, Duration: c.Duration}.Run(ctx)
+		packets, err := bench.Packets{Level: c.Where.Level, Rooms: 4, Settle: 5 * time.Second, Duration: c.Duration}.Run(ctx)
 		if err != nil {
 			return err
 		}

@@ -28,6 +28,7 @@ func roundTrip(player int) time.Duration { return shortestTrip + tripStep*time.D
 // Packets counts what crosses the sockets of human bots, who play in rooms of ten over real QUIC.
 // Each has a relay that delays it, and loses nothing.
 type Packets struct {
+	Level            Level
 	Rooms            int
 	Settle, Duration time.Duration
 }
@@ -65,7 +66,7 @@ type PacketsResult struct {
 // Run plays the matches.
 func (p Packets) Run(ctx context.Context) (result PacketsResult, err error) {
 	players := p.Rooms * smallRoom
-	server, stop, err := serveYard(ctx, players, smallRoom, transport.Observer{})
+	server, stop, err := p.Level.serve(ctx, players, smallRoom, transport.Observer{})
 	if err != nil {
 		return result, err
 	}

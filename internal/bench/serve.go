@@ -13,20 +13,27 @@ import (
 
 const anyPort = "127.0.0.1:0"
 
-// yard is the arena as its server plays it, without the server's own targets: a mesh, two teams and damage.
-var yard = arena.Options{Seed: 1}
+// rules has none of the server's own targets, so that every figure is a player.
+var rules = arena.Options{Seed: 1}
 
-func yardConfig(players int) netcode.ServerConfig {
-	return yard.Configure(netcode.ServerConfig{MaxPlayers: players})
+// Level is where a benchmark's match is played: [arena.Yard], with a mesh and damage, or [arena.Open], with neither.
+type Level string
+
+func (l Level) config(players int) netcode.ServerConfig {
+	config := netcode.ServerConfig{Level: arena.Open, MaxPlayers: players}
+	if l == arena.Open {
+		return config
+	}
+	return rules.Configure(config)
 }
 
 type arenaServer = transport.Server[arena.State, arena.Input]
 
-// serveYard runs a server until stop is called. Shots are logged as usual, and only the last write is left out.
-func serveYard(ctx context.Context, players, perRoom int, observer transport.Observer) (server *arenaServer, stop func() error, err error) {
+// serve runs a server until stop is called. Shots are logged as usual, and only the last write is left out.
+func (l Level) serve(ctx context.Context, players, perRoom int, observer transport.Observer) (server *arenaServer, stop func() error, err error) {
 	log := eventlog.New(io.Discard)
-	server, err = transport.Listen(yard.RoomGame, transport.ServerConfig{
-		Listen: anyPort, Log: log.Logger, Match: yardConfig(perRoom), Observer: observer,
+	server, err = transport.Listen(rules.RoomGame, transport.ServerConfig{
+		Listen: anyPort, Log: log.Logger, Match: l.config(perRoom), Observer: observer,
 		Limits: transport.Limits{Players: players, PerAddress: players, Rooms: players},
 	})
 	if err != nil {
