@@ -19,13 +19,14 @@ type benchServerCmd struct {
 	PerMatch   int           `default:"64" placeholder:"N" help:"Clients in each match (${default})."`
 	Rounds     int           `default:"3" placeholder:"N" help:"How many turns each server has (${default})."`
 	Duration   time.Duration `default:"6s" placeholder:"D" help:"How long each turn is measured (${default})."`
+	Where      levelFlag     `embed:""`
 	CPUProfile string        `placeholder:"FILE" help:"Write a CPU profile of the Hindsight server."`
 	JSON       bool          `help:"Print JSON."`
 }
 
 func (c *benchServerCmd) Run(ctx context.Context) error {
-	if c.PerMatch < 2 || c.PerMatch > 128 || c.Clients < c.PerMatch || c.Clients > 4096 || c.Clients%c.PerMatch != 0 || c.Duration < time.Second {
-		return host.Usage(errors.New("--per-match must be from 2 to 128, --clients a multiple of it up to 4096, and --duration at least 1s"))
+	if c.PerMatch < 2 || c.PerMatch > mostInRoom || c.Clients < c.PerMatch || c.Clients > 4096 || c.Clients%c.PerMatch != 0 || c.Duration < time.Second {
+		return host.Usage(fmt.Errorf("--per-match must be from 2 to %d, --clients a multiple of it up to 4096, and --duration at least 1s", mostInRoom))
 	}
 	if c.Rounds < 1 || c.Rounds > 100 {
 		return host.Usage(errors.New("--rounds must be from 1 to 100"))
@@ -34,11 +35,12 @@ func (c *benchServerCmd) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	run := bench.Server{Clients: c.Clients, PerMatch: c.PerMatch, Rounds: c.Rounds, Duration: c.Duration, Load: func(ctx context.Context) *exec.Cmd {
+	run := bench.Server{Level: c.Where.Level, Clients: c.Clients, PerMatch: c.PerMatch, Rounds: c.Rounds, Settle: 6 * time.Second, Duration: c.Duration}
+	run.Load = func(ctx context.Context) *exec.Cmd {
 		load := exec.CommandContext(ctx, self, "bench", "load")
 		load.Stderr = os.Stderr
 		return load
-	}}
+	}
 	if c.CPUProfile != "" {
 		file, err := os.Create(c.CPUProfile)
 		if err != nil {
@@ -48,7 +50,7 @@ func (c *benchServerCmd) Run(ctx context.Context) error {
 		run.Profile = file
 	}
 	log.SetOutput(io.Discard) // quic-go's advice on buffers
-	fmt.Fprintf(os.Stderr, "Measuring Hindsight and plain quic-go in turn, %d times each, for %v after the %d clients have settled.\n",
+	fmt.Fprintf(os.Stderr, "Measuring Hindsight, plain quic-go and tuned quic-go in turn, %d times each, for %v after the %d clients have settled.\n",
 		c.Rounds, c.Duration, c.Clients)
 	r, err := run.Run(ctx)
 	if ctx.Err() != nil {
@@ -59,16 +61,19 @@ func (c *benchServerCmd) Run(ctx context.Context) error {
 	if c.JSON {
 		return printJSON(r)
 	}
-	fmt.Printf("\n%-14s %18s %22s %22s\n", "Per client", "CPU ms a second", "received a second", "sent a second")
+	fmt.Printf("\n%-14s %18s %22s %22s %9s %6s\n", "Per client", "CPU ms a second", "received a second", "sent a second", "packets", "lost")
 	row := func(name string, s bench.Side) {
-		fmt.Printf("%-14s %18.2f %12.1f × %5.0f B %12.1f × %5.0f B\n", name, s.CPU, s.Down, s.DownBytes, s.Up, s.UpBytes)
+		fmt.Printf("%-14s %18.2f %12.1f × %5.0f B %12.1f × %5.0f B %9.1f %5.1f%%\n",
+			name, s.CPU, s.Down, s.DownBytes, s.Up, s.UpBytes, s.Packets, 100*s.Lost/s.Packets)
 	}
 	row("Hindsight", r.Hindsight)
 	row("plain quic-go", r.Plain)
-	fmt.Printf("\nCPU ratio %.2f (by round %.2f), with %.0f players in view and %.2f shots a second each.\n",
-		r.CPURatio, r.ByRound, r.Hindsight.InView, r.Hindsight.Shots)
-	fmt.Printf("%.1f%% of ticks started within 5 ms (99th percentile %.1f ms), and a match's tick took %.2f ms.\n",
-		100*r.TicksOnTime, r.LateP99, r.TickMedian)
+	row("tuned quic-go", r.Tuned)
+	fmt.Printf("\nCPU ratio %.2f (by round %.2f), and %.2f (%.2f) over quic-go with Hindsight's socket and acknowledgements.\n",
+		r.CPURatio, r.ByRound, r.TunedRatio, r.TunedByRound)
+	fmt.Printf("Each player had %.0f in view, and in a second fired %.2f shots for %.0f damage.\n", r.Hindsight.InView, r.Hindsight.Shots, r.Damage)
+	fmt.Printf("%.1f%% of ticks started within 5 ms (99th percentile %.1f ms) and %.1f%% were late. A match's tick took %.2f ms, and the server held %.0f MB.\n",
+		100*r.TicksOnTime, r.LateP99, 100*r.LateTicks, r.TickMedian, r.Memory)
 	return nil
 }
 

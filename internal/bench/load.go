@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"net"
 	"runtime"
 	"runtime/debug"
 	"sync"
@@ -26,8 +27,9 @@ const (
 type Order struct {
 	Addr, Fingerprint string
 	Clients, PerMatch int
-	Duration          time.Duration
+	Settle, Duration  time.Duration
 	Plain             *Rates // what to send, as plain QUIC clients; nil for real ones
+	Tuned             bool   // whether plain clients carry their acknowledgements as real ones do
 }
 
 // Rates is what the clients really sent and received, per client.
@@ -38,17 +40,32 @@ type Rates struct {
 	UpBytes   float64 `json:"bytes_per_datagram_up"`
 	Shots     float64 `json:"verdicts_per_second,omitempty"`
 	InView    float64 `json:"players_in_view,omitempty"`
+	Packets   float64 `json:"packets_per_second"` // whole ones, both ways
+	Lost      float64 `json:"packets_lost_per_second"`
 }
 
 func (r *Rates) add(o Rates, weight float64) {
 	r.Down, r.DownBytes, r.Up, r.UpBytes = r.Down+weight*o.Down, r.DownBytes+weight*o.DownBytes, r.Up+weight*o.Up, r.UpBytes+weight*o.UpBytes
-	r.Shots += weight * o.Shots
+	r.Shots, r.Packets, r.Lost = r.Shots+weight*o.Shots, r.Packets+weight*o.Packets, r.Lost+weight*o.Lost
 }
 
 type loadClient interface {
 	frame() error
 	totals() Rates // counts since it joined, and what is in view now
 	close()
+}
+
+// seated is a client and its socket.
+type seated struct {
+	loadClient
+	socket *meter
+}
+
+func (s seated) totals() Rates {
+	rates := s.loadClient.totals()
+	count, lost := s.socket.totals()
+	rates.Packets, rates.Lost = count.Packets, float64(lost)
+	return rates
 }
 
 type load struct {
@@ -76,12 +93,16 @@ func RunLoad(ctx context.Context, in io.Reader, out io.Writer) error {
 		dial = dialPlain
 	}
 	for n := range order.Clients {
-		client, err := dial(ctx, &order, n)
+		socket, err := newMeter(lossShare)
+		if err != nil {
+			return err
+		}
+		client, err := dial(ctx, &order, n, socket)
 		if err != nil {
 			return err
 		}
 		l.mu.Lock()
-		l.phases[n%phases] = append(l.phases[n%phases], client)
+		l.phases[n%phases] = append(l.phases[n%phases], seated{client, socket})
 		l.mu.Unlock()
 	}
 
@@ -89,11 +110,9 @@ func RunLoad(ctx context.Context, in io.Reader, out io.Writer) error {
 	for _, stage := range []struct {
 		wait time.Duration
 		sign float64
-	}{{warmUp, -1}, {order.Duration, 1}} {
-		select {
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		case <-time.After(stage.wait):
+	}{{order.Settle, -1}, {order.Duration, 1}} {
+		if err := pause(ctx, stage.wait); err != nil {
+			return err
 		}
 		rates.InView = 0
 		l.each(func(c loadClient) {
@@ -108,6 +127,7 @@ func RunLoad(ctx context.Context, in io.Reader, out io.Writer) error {
 	span := order.Duration.Seconds() * float64(order.Clients)
 	rates.DownBytes, rates.UpBytes = rates.DownBytes/max(rates.Down, 1), rates.UpBytes/max(rates.Up, 1)
 	rates.Down, rates.Up, rates.Shots = rates.Down/span, rates.Up/span, rates.Shots/span
+	rates.Packets, rates.Lost = rates.Packets/span, rates.Lost/span
 	if err := json.NewEncoder(out).Encode(rates); err != nil {
 		return err
 	}
@@ -143,21 +163,16 @@ func (l *load) play(ctx context.Context, fail context.CancelCauseFunc) {
 	}
 }
 
-// realClient is a bot that keeps moving and fires once a second.
+// realClient is a bot that keeps moving and fires once a second, while it lives and sees an enemy.
 type realClient struct {
-	client           *transport.Client[arena.State, arena.Input]
-	mind             *bot.Bot
-	verdicts, inView int
+	client   *transport.Client[arena.State, arena.Input]
+	mind     *bot.Bot
+	verdicts int
 }
 
-func dialReal(ctx context.Context, order *Order, n int) (loadClient, error) {
-	// The first match is in the default room, which would otherwise add idle ticks to the figures.
-	room := ""
-	if n >= order.PerMatch {
-		room = fmt.Sprint("match-", n/order.PerMatch)
-	}
+func dialReal(ctx context.Context, order *Order, n int, socket net.PacketConn) (loadClient, error) {
 	client, err := transport.Dial(ctx, arena.Options{}.Game(), transport.ClientConfig{
-		Server: order.Addr, Fingerprint: order.Fingerprint, Play: netcode.ClientConfig{Room: room},
+		Server: order.Addr, Fingerprint: order.Fingerprint, Conn: socket, Play: netcode.ClientConfig{Room: roomOf(n, order.PerMatch)},
 	})
 	if err != nil {
 		return nil, err
@@ -170,16 +185,20 @@ func dialReal(ctx context.Context, order *Order, n int) (loadClient, error) {
 func (c *realClient) frame() error {
 	frame, err := c.client.Update(c.mind.Input)
 	c.mind.Play(frame)
-	// All but the scoreboard are players.
-	c.verdicts, c.inView = c.verdicts+len(frame.Verdicts), len(frame.Entities)-1
+	c.verdicts += len(frame.Verdicts)
 	return err
 }
 
 func (c *realClient) totals() Rates {
-	s := c.client.Stats()
+	s, inView := c.client.Stats(), 0
+	for e := range c.client.Newest() {
+		if e.State.Kind == arena.Player {
+			inView++
+		}
+	}
 	return Rates{
 		Down: float64(s.Snapshots), DownBytes: float64(s.BytesIn), Up: float64(s.InputPackets), UpBytes: float64(s.BytesOut),
-		Shots: float64(c.verdicts), InView: float64(c.inView),
+		Shots: float64(c.verdicts), InView: float64(inView),
 	}
 }
 

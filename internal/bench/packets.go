@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"sync"
 	"time"
 
@@ -20,7 +19,6 @@ const (
 	// The round trips are many, since how one falls against the tick decides whether an acknowledgement goes alone.
 	shortestTrip, tripStep, trips = 20 * time.Millisecond, 10 * time.Millisecond, 18
 	smallRoom                     = 10
-	udpHeaders                    = 28 // with IPv4's
 )
 
 func roundTrip(player int) time.Duration { return shortestTrip + tripStep*time.Duration(player%trips) }
@@ -75,9 +73,12 @@ func (p Packets) Run(ctx context.Context) (result PacketsResult, err error) {
 	defer bots.Wait()
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
-	meters := make([]meter, players)
+	meters := make([]*meter, players)
 	for n := range meters {
-		bots.Go(func() { fail(playMetered(ctx, server, n, &meters[n])) })
+		if meters[n], err = newMeter(0); err != nil {
+			return result, err
+		}
+		bots.Go(func() { fail(playMetered(ctx, server, n, meters[n])) })
 		// Spread over a frame, as separate machines' frames would be.
 		time.Sleep(frameTime * 5 / 13)
 	}
@@ -85,12 +86,20 @@ func (p Packets) Run(ctx context.Context) (result PacketsResult, err error) {
 		return result, err
 	}
 	started, before := time.Now(), server.Stats()
-	takeAll(meters)
+	counts := make([]Traffic, players)
+	count := func(sign float64) {
+		for n, m := range meters {
+			total, _ := m.totals()
+			counts[n].add(total, sign)
+		}
+	}
+	count(-1)
 	if err := pause(ctx, p.Duration); err != nil {
 		return result, err
 	}
 	seconds, after := time.Since(started).Seconds(), server.Stats()
-	result = meanByTrip(takeAll(meters), seconds)
+	count(1)
+	result = meanByTrip(counts, seconds)
 	snapshots, span := float64(after.Snapshots-before.Snapshots), seconds*float64(players)
 	result.SnapshotBytes = float64(after.SnapshotBytes-before.SnapshotBytes) / max(snapshots, 1)
 	result.Shots = float64(shotsIn(after.ServerStats)-shotsIn(before.ServerStats)) / span
@@ -117,14 +126,12 @@ func happened(what string, count float64) error {
 
 // playMetered is one bot of the arena's own client.
 func playMetered(ctx context.Context, server *arenaServer, n int, m *meter) error {
+	defer m.Close()
 	relay, err := netsim.ListenRelay(anyPort, server.Addr().String(), netsim.Profile{Delay: roundTrip(n) / 2}, 1)
 	if err != nil {
 		return err
 	}
 	defer relay.Close()
-	if m.PacketConn, err = net.ListenPacket("udp4", anyPort); err != nil {
-		return err
-	}
 	return program.Squad(bot.Human, 1, 0, host.Session{Config: transport.ClientConfig{
 		Server: relay.Addr().String(), Fingerprint: server.Fingerprint(), Conn: m, Play: netcode.ClientConfig{Room: roomOf(n, smallRoom)},
 	}}).Run(ctx)
@@ -144,40 +151,3 @@ func meanByTrip(counts []Traffic, seconds float64) (result PacketsResult) {
 }
 
 func millis(d time.Duration) float64 { return float64(d) / float64(time.Millisecond) }
-
-// meter counts at a socket. It hides the socket's own type, or quic-go would go round it.
-type meter struct {
-	net.PacketConn
-	mu    sync.Mutex
-	count Traffic
-}
-
-func (m *meter) ReadFrom(packet []byte) (int, net.Addr, error) {
-	n, from, err := m.PacketConn.ReadFrom(packet)
-	if err == nil {
-		m.note(Traffic{PacketsDown: 1, BytesDown: float64(n + udpHeaders)})
-	}
-	return n, from, err
-}
-
-func (m *meter) WriteTo(packet []byte, to net.Addr) (int, error) {
-	m.note(Traffic{PacketsUp: 1, BytesUp: float64(len(packet) + udpHeaders)})
-	return m.PacketConn.WriteTo(packet, to)
-}
-
-func (m *meter) note(t Traffic) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.count.add(t, 1)
-}
-
-// takeAll returns each count, and starts it again.
-func takeAll(meters []meter) (counts []Traffic) {
-	for n := range meters {
-		m := &meters[n]
-		m.mu.Lock()
-		counts, m.count = append(counts, m.count), Traffic{}
-		m.mu.Unlock()
-	}
-	return counts
-}

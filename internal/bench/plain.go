@@ -7,6 +7,7 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"math"
+	"net"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -16,9 +17,9 @@ import (
 
 const plainALPN = "plain"
 
-// plain is the baseline: quic-go with its default settings and no game. Like the real server it
-// has a ticker for each match.
-func (s Server) plain(ctx context.Context, want Rates) (Side, error) {
+// plain is a baseline: quic-go with its default settings and no game, and if tuned, with the real server's
+// socket and its way with acknowledgements. Like the real server it has a ticker for each match.
+func (s Server) plain(ctx context.Context, want Rates, tuned bool) (Side, error) {
 	public, private, err := ed25519.GenerateKey(rand.Reader)
 	if err != nil {
 		return Side{}, err
@@ -27,17 +28,27 @@ func (s Server) plain(ctx context.Context, want Rates) (Side, error) {
 	if err != nil {
 		return Side{}, err
 	}
-	listener, err := quic.ListenAddr("127.0.0.1:0", &tls.Config{
+	open := openStockSocket
+	if tuned {
+		open = openTunedSocket
+	}
+	socket, err := open(&net.UDPAddr{IP: net.IPv4(127, 0, 0, 1)})
+	if err != nil {
+		return Side{}, err
+	}
+	defer socket.Close()
+	endpoint := &quic.Transport{Conn: socket}
+	defer endpoint.Close()
+	listener, err := endpoint.Listen(&tls.Config{
 		Certificates: []tls.Certificate{{Certificate: [][]byte{cert}, PrivateKey: private}}, NextProtos: []string{plainALPN},
 	}, &quic.Config{EnableDatagrams: true})
 	if err != nil {
 		return Side{}, err
 	}
-	defer listener.Close()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 
-	var received atomic.Int64
+	var received tally
 	go func() {
 		var match *plainMatch
 		for n := 0; ; n++ {
@@ -47,92 +58,107 @@ func (s Server) plain(ctx context.Context, want Rates) (Side, error) {
 			}
 			if n%s.PerMatch == 0 {
 				match = &plainMatch{}
-				go match.tick(ctx, make([]byte, int(math.Round(want.DownBytes))))
+				go match.tick(ctx)
 			}
-			match.add(conn)
-			go countDatagrams(conn, &received, new(atomic.Int64))
+			match.add(exchange(conn, want.DownBytes, tuned, &received))
 		}
 	}()
 
 	var up float64
-	side, err := s.measure(ctx, Order{Addr: listener.Addr().String(), Plain: &want}, func() func() {
-		started, before := time.Now(), received.Load()
-		return func() { up = float64(received.Load()-before) / time.Since(started).Seconds() / float64(s.Clients) }
+	side, err := s.measure(ctx, Order{Addr: listener.Addr().String(), Plain: &want, Tuned: tuned}, func() func() {
+		started, before := time.Now(), received.datagrams.Load()
+		return func() {
+			up = float64(received.datagrams.Load()-before) / time.Since(started).Seconds() / float64(s.Clients)
+		}
 	})
 	side.Up = up
 	return side, err
 }
 
+func openStockSocket(local *net.UDPAddr) (net.PacketConn, error) { return net.ListenUDP("udp", local) }
+
 type plainMatch struct {
 	mu    sync.Mutex
-	conns []*quic.Conn
+	sends []func()
 }
 
-func (m *plainMatch) add(conn *quic.Conn) {
+func (m *plainMatch) add(send func()) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.conns = append(m.conns, conn)
+	m.sends = append(m.sends, send)
 }
 
-func (m *plainMatch) tick(ctx context.Context, datagram []byte) {
-	for ticks := time.Tick(time.Second / tickRate); ctx.Err() == nil; <-ticks {
+func (m *plainMatch) tick(ctx context.Context) {
+	for ticks := time.Tick(tickTime); ctx.Err() == nil; <-ticks {
 		m.mu.Lock()
-		for _, conn := range m.conns {
-			_ = conn.SendDatagram(datagram) // the clients' count shows any that failed
+		for _, send := range m.sends {
+			send()
 		}
 		m.mu.Unlock()
 	}
 }
 
-func countDatagrams(conn *quic.Conn, count, bytes *atomic.Int64) {
-	for {
-		datagram, err := conn.ReceiveDatagram(context.Background())
-		if err != nil {
-			return
-		}
-		count.Add(1)
-		bytes.Add(int64(len(datagram)))
+type tally struct{ datagrams, bytes atomic.Int64 }
+
+// exchange counts what a connection receives, and returns what sends one datagram of the given size.
+func exchange(conn *quic.Conn, size float64, tuned bool, received *tally) (send func()) {
+	datagram := make([]byte, int(math.Round(size)))
+	send = func() { _ = conn.SendDatagram(datagram) } // the peer's count shows any that failed
+	receive := func() ([]byte, error) { return conn.ReceiveDatagram(context.Background()) }
+	if tuned {
+		send, receive = tunedDatagrams(conn, datagram)
 	}
+	go func() {
+		for data, err := receive(); err == nil; data, err = receive() {
+			received.datagrams.Add(1)
+			received.bytes.Add(int64(len(data)))
+		}
+	}()
+	return send
 }
 
 // plainClient sends datagrams of a fixed size at a fixed rate, from the same frames as a real client.
 type plainClient struct {
-	conn            *quic.Conn
-	datagram        []byte
-	every           time.Duration
-	due             time.Time
-	sent            int
-	received, bytes atomic.Int64
+	conn     *quic.Conn
+	socket   net.PacketConn
+	send     func()
+	size     float64
+	every    time.Duration
+	due      time.Time
+	sent     float64
+	received tally
 }
 
-func dialPlain(ctx context.Context, order *Order, n int) (loadClient, error) {
-	conn, err := quic.DialAddr(ctx, order.Addr, &tls.Config{InsecureSkipVerify: true, NextProtos: []string{plainALPN}},
+func dialPlain(ctx context.Context, order *Order, n int, socket net.PacketConn) (loadClient, error) {
+	server, err := net.ResolveUDPAddr("udp", order.Addr)
+	if err != nil {
+		return nil, err
+	}
+	// A transport of its own gives it connection ids, as a real client has.
+	conn, err := (&quic.Transport{Conn: socket}).Dial(ctx, server, &tls.Config{InsecureSkipVerify: true, NextProtos: []string{plainALPN}},
 		&quic.Config{EnableDatagrams: true})
 	if err != nil {
 		return nil, err
 	}
-	c := &plainClient{
-		conn: conn, datagram: make([]byte, int(math.Round(order.Plain.UpBytes))),
-		every: time.Duration(float64(time.Second) / order.Plain.Up),
-	}
+	c := &plainClient{conn: conn, socket: socket, size: math.Round(order.Plain.UpBytes), every: time.Duration(float64(time.Second) / order.Plain.Up)}
 	c.due = time.Now().Add(c.every * time.Duration(n) / time.Duration(order.Clients))
-	go countDatagrams(conn, &c.received, &c.bytes)
+	c.send = exchange(conn, c.size, order.Tuned, &c.received)
 	return c, nil
 }
 
 func (c *plainClient) frame() error {
-	if time.Now().Before(c.due) {
-		return nil
+	if !time.Now().Before(c.due) {
+		c.due, c.sent = c.due.Add(c.every), c.sent+1
+		c.send()
 	}
-	c.due, c.sent = c.due.Add(c.every), c.sent+1
-	return c.conn.SendDatagram(c.datagram)
+	return context.Cause(c.conn.Context())
 }
 
 func (c *plainClient) totals() Rates {
-	return Rates{
-		Down: float64(c.received.Load()), DownBytes: float64(c.bytes.Load()),
-		Up: float64(c.sent), UpBytes: float64(c.sent * len(c.datagram)),
-	}
+	return Rates{Down: float64(c.received.datagrams.Load()), DownBytes: float64(c.received.bytes.Load()), Up: c.sent, UpBytes: c.sent * c.size}
 }
 
-func (c *plainClient) close() { _ = c.conn.CloseWithError(0, "") }
+func (c *plainClient) close() {
+	_ = c.conn.CloseWithError(0, "")
+	c.socket.Close()
+}

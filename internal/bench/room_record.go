@@ -19,8 +19,6 @@ import (
 )
 
 const (
-	// lossShare is what the links of the busy servers' players lose, each way.
-	lossShare = 0.01
 	// Players join over the first second.
 	joinTicks = tickRate
 	// guestFrame is slower than a screen's, since drawing the crowd is most of the time that a run takes.

@@ -76,8 +76,13 @@ func (r *replayer) tick(due time.Time) (took time.Duration, err error) {
 	if err == nil && checksum(sent) != taken.Sent {
 		err = errDiverged
 	}
-	r.peak = max(r.peak, megabytes("/memory/classes/total:bytes")-megabytes("/memory/classes/heap/released:bytes"))
+	r.peak = max(r.peak, memoryHeld())
 	return took, err
+}
+
+// memoryHeld is all that Go's runtime has of the system's, in megabytes.
+func memoryHeld() float64 {
+	return megabytes("/memory/classes/total:bytes") - megabytes("/memory/classes/heap/released:bytes")
 }
 
 func megabytes(metric string) float64 {

@@ -11,7 +11,11 @@ import (
 	"github.com/hindsight/hindsight/pkg/transport"
 )
 
-const anyPort = "127.0.0.1:0"
+const (
+	anyPort = "127.0.0.1:0"
+	// lossShare is what the links of a busy server's players lose, each way.
+	lossShare = 0.01
+)
 
 // rules has none of the server's own targets, so that every figure is a player.
 var rules = arena.Options{Seed: 1}

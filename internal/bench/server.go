@@ -2,6 +2,7 @@ package bench
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -15,24 +16,23 @@ import (
 	"time"
 
 	"github.com/hindsight/hindsight/internal/arena"
-	"github.com/hindsight/hindsight/pkg/eventlog"
 	"github.com/hindsight/hindsight/pkg/netcode"
 	"github.com/hindsight/hindsight/pkg/transport"
 )
 
 const (
 	tickRate = 20
-	// warmUp lets the clients' clocks and QUIC's windows settle before anything is measured.
-	warmUp = 6 * time.Second
 	// rateTolerance is how far a measured rate may be from its aim before the run is called void.
 	rateTolerance = 0.05
 )
 
-// Server compares the CPU of a Hindsight server with that of plain quic-go. Each runs on one core
+// Server compares the CPU of a Hindsight server with that of quic-go alone, stock and tuned. Each runs on one core
 // of this process, with its clients in another process.
 type Server struct {
+	Level             Level
 	Clients, PerMatch int
-	Rounds            int           // the two take turns, so that a noisy spell of the machine falls on both
+	Rounds            int           // they take turns, so that a noisy spell of the machine falls on all
+	Settle            time.Duration // for the clients' clocks and QUIC's windows, before each turn
 	Duration          time.Duration // of each turn
 	// Load returns the command that calls [RunLoad] on its standard input and output.
 	Load    func(context.Context) *exec.Cmd
@@ -45,25 +45,33 @@ type Side struct {
 	Rates
 }
 
-// ServerResult is both sides of one run.
+// ServerResult is every side of one run.
 type ServerResult struct {
-	Clients   int       `json:"clients"`
-	PerMatch  int       `json:"per_match"`
-	CPURatio  float64   `json:"cpu_ratio"` // of the means
-	ByRound   []float64 `json:"cpu_ratio_by_round"`
-	Hindsight Side      `json:"hindsight"`
-	Plain     Side      `json:"plain_quic"`
+	Clients      int       `json:"clients"`
+	PerMatch     int       `json:"per_match"`
+	CPURatio     float64   `json:"cpu_ratio"` // of the means
+	ByRound      []float64 `json:"cpu_ratio_by_round"`
+	TunedRatio   float64   `json:"tuned_ratio"`
+	TunedByRound []float64 `json:"tuned_ratio_by_round"`
+	Hindsight    Side      `json:"hindsight"`
+	Plain        Side      `json:"plain_quic"`
+	Tuned        Side      `json:"tuned_quic"`
 
 	TicksOnTime float64 `json:"ticks_within_5ms"` // share that started within 5 ms of their time
 	LateP99     float64 `json:"tick_late_p99_ms"`
 	TickMedian  float64 `json:"tick_took_median_ms"`
+	LateTicks   float64 `json:"late_ticks_share"` // started over half a tick after their time
+	Memory      float64 `json:"memory_mb"`        // what Go's runtime held as the first turn ended
+	Damage      float64 `json:"damage_per_client_second"`
 }
 
-// ticks is how late each tick of every round started, and how long it took.
+// ticks is how late each tick of every round started, how long it took, and the damage that it did.
 type ticks struct {
 	mu         sync.Mutex
 	measuring  bool
 	late, took []time.Duration
+	damage     float64
+	memory     float64 // as the first turn ended
 }
 
 func (t *ticks) observe(s transport.TickSample) {
@@ -71,6 +79,14 @@ func (t *ticks) observe(s transport.TickSample) {
 	defer t.mu.Unlock()
 	if t.measuring {
 		t.late, t.took = append(t.late, s.Late), append(t.took, s.Took)
+	}
+}
+
+func (t *ticks) shot(_ string, record *netcode.ShotRecord) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.measuring {
+		t.damage += float64(record.Damage)
 	}
 }
 
@@ -86,20 +102,25 @@ func (s Server) Run(ctx context.Context) (ServerResult, error) {
 	result, share := ServerResult{Clients: s.Clients, PerMatch: s.PerMatch}, 1/float64(s.Rounds)
 	var t ticks
 	for range s.Rounds {
-		ours, plain, err := s.round(ctx, &t)
+		ours, plain, tuned, err := s.round(ctx, &t)
 		if err != nil {
 			return result, err
 		}
 		result.ByRound = append(result.ByRound, ours.CPU/plain.CPU)
+		result.TunedByRound = append(result.TunedByRound, ours.CPU/tuned.CPU)
+		result.Tuned.add(tuned, share)
 		result.Hindsight.add(ours, share)
 		result.Plain.add(plain, share)
 		s.Profile = nil
 	}
-	result.CPURatio = result.Hindsight.CPU / result.Plain.CPU
+	result.CPURatio, result.TunedRatio = result.Hindsight.CPU/result.Plain.CPU, result.Hindsight.CPU/result.Tuned.CPU
+	result.Memory, result.Damage = t.memory, t.damage*share/s.Duration.Seconds()/float64(s.Clients)
 	slices.Sort(t.late)
 	slices.Sort(t.took)
 	onTime, _ := slices.BinarySearch(t.late, 5*time.Millisecond)
 	result.TicksOnTime = float64(onTime) / float64(len(t.late))
+	inTime, _ := slices.BinarySearch(t.late, tickTime/2)
+	result.LateTicks = 1 - float64(inTime)/float64(len(t.late))
 	result.LateP99, result.TickMedian = t.late[len(t.late)*99/100].Seconds()*1000, t.took[len(t.took)/2].Seconds()*1000
 	return result, nil
 }
@@ -109,21 +130,39 @@ func (s *Side) add(o Side, share float64) {
 	s.CPU, s.InView = s.CPU+share*o.CPU, s.InView+share*o.InView
 }
 
-// round measures Hindsight first, and then the baseline with the sizes and rates that it saw.
-func (s Server) round(ctx context.Context, t *ticks) (ours, plain Side, err error) {
+// round measures Hindsight first, and then the baselines with the sizes and rates that it saw.
+func (s Server) round(ctx context.Context, t *ticks) (ours, plain, tuned Side, err error) {
 	runtime.GC()
-	if ours, err = s.hindsight(ctx, t); err != nil {
-		return ours, plain, fmt.Errorf("the Hindsight server: %w", err)
+	if ours, err = s.hindsight(ctx, t); err == nil {
+		err = s.played(ours, t.damage)
 	}
-	if err := errors.Join(about("snapshots a second", ours.Down, tickRate), about("shots a second", ours.Shots, 1),
-		about("players in view", ours.InView, float64(min(s.PerMatch, s.Clients)))); err != nil {
-		return ours, plain, err
+	if err != nil {
+		return ours, plain, tuned, fmt.Errorf("the Hindsight server: %w", err)
 	}
+	if plain, err = s.baseline(ctx, ours.Rates, false); err != nil {
+		return ours, plain, tuned, fmt.Errorf("the plain server: %w", err)
+	}
+	if tuned, err = s.baseline(ctx, ours.Rates, true); err != nil {
+		err = fmt.Errorf("the tuned server: %w", err)
+	}
+	return ours, plain, tuned, err
+}
+
+// played checks that the match was the one that the figures claim.
+func (s Server) played(ours Side, damage float64) error {
+	err := cmp.Or(about("snapshots a second", ours.Down, tickRate*(1-lossShare)), about("players in view", ours.InView, float64(s.PerMatch)),
+		happened("a lost packet", ours.Lost))
+	if s.Level == arena.Open {
+		return cmp.Or(err, about("shots a second", ours.Shots, 1))
+	}
+	return cmp.Or(err, happened("a shot that did damage", damage))
+}
+
+func (s Server) baseline(ctx context.Context, want Rates, tuned bool) (Side, error) {
 	runtime.GC()
-	if plain, err = s.plain(ctx, ours.Rates); err != nil {
-		return ours, plain, fmt.Errorf("the plain server: %w", err)
-	}
-	return ours, plain, errors.Join(about("plain datagrams down", plain.Down, ours.Down), about("plain datagrams up", plain.Up, ours.Up))
+	got, err := s.plain(ctx, want, tuned)
+	return got, cmp.Or(err, about("datagrams down", got.Down, want.Down), about("datagrams up", got.Up, want.Up*(1-lossShare)),
+		happened("a lost packet", got.Lost))
 }
 
 func about(what string, got, want float64) error {
@@ -134,21 +173,10 @@ func about(what string, got, want float64) error {
 }
 
 func (s Server) hindsight(ctx context.Context, t *ticks) (Side, error) {
-	// Shots are logged as usual, and only the last write is left out.
-	log := eventlog.New(io.Discard)
-	defer log.Close()
-	server, err := transport.Listen(arena.Options{}.RoomGame, transport.ServerConfig{
-		Listen: "127.0.0.1:0", Log: log.Logger, Match: netcode.ServerConfig{Level: arena.Open, MaxPlayers: s.PerMatch},
-		Limits:   transport.Limits{Players: s.Clients, PerAddress: s.Clients, Rooms: s.Clients},
-		Observer: transport.Observer{Tick: t.observe},
-	})
+	server, stop, err := s.Level.serve(ctx, s.Clients, s.PerMatch, transport.Observer{Tick: t.observe, Shot: t.shot})
 	if err != nil {
 		return Side{}, err
 	}
-	serving, stop := context.WithCancel(ctx)
-	served := make(chan error, 1)
-	go func() { served <- server.Run(serving) }()
-
 	order := Order{Addr: server.Addr().String(), Fingerprint: server.Fingerprint()}
 	side, err := s.measure(ctx, order, func() (end func()) {
 		t.measure(true)
@@ -157,16 +185,16 @@ func (s Server) hindsight(ctx context.Context, t *ticks) (Side, error) {
 		}
 		return func() {
 			t.measure(false)
+			t.memory = cmp.Or(t.memory, memoryHeld())
 			pprof.StopCPUProfile()
 		}
 	})
-	stop()
-	return side, errors.Join(err, <-served)
+	return side, errors.Join(err, stop())
 }
 
 // measure starts the clients, and takes this process's CPU time while they take their rates.
 func (s Server) measure(ctx context.Context, order Order, begin func() (end func())) (side Side, err error) {
-	order.Clients, order.PerMatch, order.Duration = s.Clients, s.PerMatch, s.Duration
+	order.Clients, order.PerMatch, order.Settle, order.Duration = s.Clients, s.PerMatch, s.Settle, s.Duration
 	load := s.Load(ctx)
 	in, inErr := load.StdinPipe()
 	pipe, outErr := load.StdoutPipe()
