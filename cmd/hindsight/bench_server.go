@@ -15,7 +15,7 @@ import (
 )
 
 type benchServerCmd struct {
-	Clients    int           `default:"256" placeholder:"N" help:"Clients in all (${default})."`
+	Clients    int           `default:"128" placeholder:"N" help:"Clients in all; one spare core can play about 128 (${default})."`
 	PerMatch   int           `default:"64" placeholder:"N" help:"Clients in each match (${default})."`
 	Rounds     int           `default:"3" placeholder:"N" help:"How many turns each server has (${default})."`
 	Duration   time.Duration `default:"6s" placeholder:"D" help:"How long each turn is measured (${default})."`
@@ -71,7 +71,8 @@ func (c *benchServerCmd) Run(ctx context.Context) error {
 	row("tuned quic-go", r.Tuned)
 	fmt.Printf("\nCPU ratio %.2f (by round %.2f), and %.2f (%.2f) over quic-go with Hindsight's socket and acknowledgements.\n",
 		r.CPURatio, r.ByRound, r.TunedRatio, r.TunedByRound)
-	fmt.Printf("Each player had %.0f in view, and in a second fired %.2f shots for %.0f damage.\n", r.Hindsight.InView, r.Hindsight.Shots, r.Damage)
+	fmt.Printf("Each player had %.0f in view, and in a second drew %.0f frames and fired %.2f shots for %.0f damage.\n",
+		r.Hindsight.InView, r.Hindsight.Frames, r.Hindsight.Shots, r.Damage)
 	fmt.Printf("%.1f%% of ticks started within 5 ms (99th percentile %.1f ms) and %.1f%% were late. A match's tick took %.2f ms, and the server held %.0f MB.\n",
 		100*r.TicksOnTime, r.LateP99, 100*r.LateTicks, r.TickMedian, r.Memory)
 	return nil

@@ -8,6 +8,7 @@ import (
 	"net"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"sync"
 	"time"
 
@@ -18,7 +19,10 @@ import (
 )
 
 const (
-	frameTime = time.Second / 60
+	// frameTime is a crowd's. It is slower than a screen's, since a client costs several times what it costs the server.
+	frameTime = time.Second / 30
+	// thinkEvery is in frames.
+	thinkEvery = 3
 	// phases spreads the clients' frames out, as separate machines' would be.
 	phases = 16
 )
@@ -39,6 +43,7 @@ type Rates struct {
 	Up        float64 `json:"datagrams_up_per_second"`
 	UpBytes   float64 `json:"bytes_per_datagram_up"`
 	Shots     float64 `json:"verdicts_per_second,omitempty"`
+	Frames    float64 `json:"frames_per_second,omitempty"`
 	InView    float64 `json:"players_in_view,omitempty"`
 	Packets   float64 `json:"packets_per_second"` // whole ones, both ways
 	Lost      float64 `json:"packets_lost_per_second"`
@@ -47,6 +52,7 @@ type Rates struct {
 func (r *Rates) add(o Rates, weight float64) {
 	r.Down, r.DownBytes, r.Up, r.UpBytes = r.Down+weight*o.Down, r.DownBytes+weight*o.DownBytes, r.Up+weight*o.Up, r.UpBytes+weight*o.UpBytes
 	r.Shots, r.Packets, r.Lost = r.Shots+weight*o.Shots, r.Packets+weight*o.Packets, r.Lost+weight*o.Lost
+	r.Frames += weight * o.Frames
 }
 
 type loadClient interface {
@@ -68,7 +74,10 @@ func (s seated) totals() Rates {
 	return rates
 }
 
-type load struct {
+// load is the clients of each core.
+type load []*shift
+
+type shift struct {
 	mu     sync.Mutex
 	phases [phases][]loadClient
 }
@@ -76,8 +85,9 @@ type load struct {
 // RunLoad reads an [Order], connects its clients and lets them settle. It writes a line as the
 // measurement starts and the [Rates] as it ends, and keeps playing until its input is closed.
 func RunLoad(ctx context.Context, in io.Reader, out io.Writer) error {
-	// One core, so that the other is the server's.
-	runtime.GOMAXPROCS(1)
+	// One core is left to the server.
+	cores := max(runtime.GOMAXPROCS(0)-1, 1)
+	runtime.GOMAXPROCS(cores)
 	debug.SetGCPercent(400)
 	var order Order
 	if err := json.NewDecoder(in).Decode(&order); err != nil {
@@ -85,9 +95,12 @@ func RunLoad(ctx context.Context, in io.Reader, out io.Writer) error {
 	}
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
-	l := &load{}
+	l := make(load, cores)
+	for n := range l {
+		l[n] = &shift{}
+		go l[n].play(ctx, fail)
+	}
 	defer l.each(loadClient.close)
-	go l.play(ctx, fail)
 	dial := dialReal
 	if order.Plain != nil {
 		dial = dialPlain
@@ -101,9 +114,7 @@ func RunLoad(ctx context.Context, in io.Reader, out io.Writer) error {
 		if err != nil {
 			return err
 		}
-		l.mu.Lock()
-		l.phases[n%phases] = append(l.phases[n%phases], seated{client, socket})
-		l.mu.Unlock()
+		l[n%cores].add(n/cores%phases, seated{client, socket})
 	}
 
 	var rates Rates
@@ -127,7 +138,7 @@ func RunLoad(ctx context.Context, in io.Reader, out io.Writer) error {
 	span := order.Duration.Seconds() * float64(order.Clients)
 	rates.DownBytes, rates.UpBytes = rates.DownBytes/max(rates.Down, 1), rates.UpBytes/max(rates.Up, 1)
 	rates.Down, rates.Up, rates.Shots = rates.Down/span, rates.Up/span, rates.Shots/span
-	rates.Packets, rates.Lost = rates.Packets/span, rates.Lost/span
+	rates.Packets, rates.Lost, rates.Frames = rates.Packets/span, rates.Lost/span, rates.Frames/span
 	if err := json.NewEncoder(out).Encode(rates); err != nil {
 		return err
 	}
@@ -136,38 +147,44 @@ func RunLoad(ctx context.Context, in io.Reader, out io.Writer) error {
 	return err
 }
 
-func (l *load) each(do func(loadClient)) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	for _, clients := range l.phases {
-		for _, c := range clients {
+func (l load) each(do func(loadClient)) {
+	for _, s := range l {
+		s.mu.Lock()
+		for _, c := range slices.Concat(s.phases[:]...) {
 			do(c)
 		}
+		s.mu.Unlock()
 	}
 }
 
-func (l *load) play(ctx context.Context, fail context.CancelCauseFunc) {
+func (s *shift) add(phase int, c loadClient) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.phases[phase] = append(s.phases[phase], c)
+}
+
+func (s *shift) play(ctx context.Context, fail context.CancelCauseFunc) {
 	for phase, due := 0, time.Now(); ctx.Err() == nil; phase, due = (phase+1)%phases, due.Add(frameTime/phases) {
 		if time.Since(due) > frameTime {
 			due = time.Now()
 		}
 		time.Sleep(time.Until(due))
 		runtime.Gosched()
-		l.mu.Lock()
-		for _, c := range l.phases[phase] {
+		s.mu.Lock()
+		for _, c := range s.phases[phase] {
 			if err := c.frame(); err != nil {
 				fail(err)
 			}
 		}
-		l.mu.Unlock()
+		s.mu.Unlock()
 	}
 }
 
 // realClient is a bot that keeps moving and fires once a second, while it lives and sees an enemy.
 type realClient struct {
-	client   *transport.Client[arena.State, arena.Input]
-	mind     *bot.Bot
-	verdicts int
+	client           *transport.Client[arena.State, arena.Input]
+	mind             *bot.Bot
+	frames, verdicts int
 }
 
 func dialReal(ctx context.Context, order *Order, n int, socket net.PacketConn) (loadClient, error) {
@@ -184,7 +201,13 @@ func dialReal(ctx context.Context, order *Order, n int, socket net.PacketConn) (
 
 func (c *realClient) frame() error {
 	frame, err := c.client.Update(c.mind.Input)
-	c.mind.Play(frame)
+	if c.frames++; c.frames%thinkEvery == 0 {
+		// Shown no mesh, a bot makes straight for its quarry. Finding routes would cost more than its client does.
+		mesh := frame.Mesh
+		frame.Mesh = nil
+		c.mind.Play(frame)
+		frame.Mesh = mesh
+	}
 	c.verdicts += len(frame.Verdicts)
 	return err
 }
@@ -198,7 +221,7 @@ func (c *realClient) totals() Rates {
 	}
 	return Rates{
 		Down: float64(s.Snapshots), DownBytes: float64(s.BytesIn), Up: float64(s.InputPackets), UpBytes: float64(s.BytesOut),
-		Shots: float64(c.verdicts), InView: float64(inView),
+		Shots: float64(c.verdicts), Frames: float64(c.frames), InView: float64(inView),
 	}
 }
 

@@ -80,7 +80,7 @@ func (p Packets) Run(ctx context.Context) (result PacketsResult, err error) {
 		}
 		bots.Go(func() { fail(playMetered(ctx, server, n, meters[n])) })
 		// Spread over a frame, as separate machines' frames would be.
-		time.Sleep(frameTime * 5 / 13)
+		time.Sleep(time.Second / 60 * 5 / 13)
 	}
 	if err := pause(ctx, p.Settle); err != nil {
 		return result, err

@@ -21,8 +21,6 @@ import (
 const (
 	// Players join over the first second.
 	joinTicks = tickRate
-	// guestFrame is slower than a screen's, since drawing the crowd is most of the time that a run takes.
-	guestFrame = time.Second / 30
 )
 
 // lane is one direction of a guest's connection. What is reliable is delayed alike, and never lost.
@@ -64,12 +62,12 @@ func newGuest(n int, now time.Duration) (*guest, error) {
 	delay, seed := roundTrip(n)/2, uint64(n)
 	return &guest{
 		client: client, mind: bot.New(bot.Perfect, seed), up: newLane(delay, 2*seed), down: newLane(delay, 2*seed+1),
-		nextFrame: now + guestFrame*time.Duration(n%31)/31,
+		nextFrame: now + frameTime*time.Duration(n%31)/31,
 	}, err
 }
 
 func (g *guest) playUntil(end time.Duration) {
-	for ; g.nextFrame < end; g.nextFrame += guestFrame {
+	for ; g.nextFrame < end; g.nextFrame += frameTime {
 		g.down.deliver(g.nextFrame, func(arrived time.Duration, packet []byte) {
 			_ = g.client.Receive(arrived, packet) // check reads the client's count
 		})

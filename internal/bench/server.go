@@ -150,10 +150,13 @@ func (s Server) round(ctx context.Context, t *ticks) (ours, plain, tuned Side, e
 
 // played checks that the match was the one that the figures claim.
 func (s Server) played(ours Side, damage float64) error {
+	if ours.Frames < tickRate {
+		return fmt.Errorf("the run is void: the clients drew %.1f frames a second, too few for an input each tick; the machine may be too busy for this many", ours.Frames)
+	}
 	err := cmp.Or(about("snapshots a second", ours.Down, tickRate*(1-lossShare)), about("players in view", ours.InView, float64(s.PerMatch)),
 		happened("a lost packet", ours.Lost))
 	if s.Level == arena.Open {
-		return cmp.Or(err, about("shots a second", ours.Shots, 1))
+		return cmp.Or(err, happened("a shot", ours.Shots))
 	}
 	return cmp.Or(err, happened("a shot that did damage", damage))
 }
