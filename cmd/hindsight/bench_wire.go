@@ -31,7 +31,7 @@ func (c *benchWireCmd) Run(ctx context.Context) (err error) {
 	if c.Duration != 0 && (c.Duration < 2*time.Second || c.Duration > time.Hour) {
 		return host.Usage(errors.New("--duration must be 0, or from 2s to 1h"))
 	}
-	recorded := bench.Brawl()
+	recorded := bench.Brawl(8)
 	if c.Trace != "" {
 		if recorded, err = trace.Load(c.Trace); err != nil {
 			return host.Usage(err)

@@ -42,7 +42,7 @@ func TestAHundredThousandPerfectShotsLandWhereTheyWereAimed(t *testing.T) {
 	for _, profile := range netsim.Profiles() {
 		t.Run(profile.Name, func(t *testing.T) {
 			t.Parallel()
-			r := mustRun(t, Accuracy{Profile: profile, Arena: arena.Options{Trace: Brawl()}, Kind: bot.Perfect, Bots: 2, Shots: race.Fewer(12_500), FrameRate: 40, Seed: 1})
+			r := mustRun(t, Accuracy{Profile: profile, Arena: arena.Options{Trace: Brawl(5)}, Kind: bot.Perfect, Bots: 2, Shots: race.Fewer(12_500), FrameRate: 40, Seed: 1})
 			wantExact(t, r, mostRefused(profile))
 			if r.PresentHits > r.Hits/2 || profile.Name == "awful" && r.TimestampHits > r.Hits*99/100 {
 				t.Errorf("the other methods did too well for this to be a test: %+v", r)
@@ -65,7 +65,7 @@ func TestEveryBodyPartIsHitAsDrawnAmongCoverCrouchesAndJumps(t *testing.T) {
 
 func TestWideBotsNeverHit(t *testing.T) {
 	for _, profile := range netsim.Profiles()[2:5] {
-		r := mustRun(t, Accuracy{Profile: profile, Arena: arena.Options{Trace: Brawl()}, Kind: bot.Wide, Bots: 2, Shots: race.Fewer(2000), Seed: 3})
+		r := mustRun(t, Accuracy{Profile: profile, Arena: arena.Options{Trace: Brawl(5)}, Kind: bot.Wide, Bots: 2, Shots: race.Fewer(2000), Seed: 3})
 		if r.Hits != 0 || r.Misses < race.Fewer(1800) {
 			t.Errorf("%+v", r)
 		}
@@ -82,7 +82,7 @@ func TestShotsAtEntitiesThatTheBudgetSkippedAreExact(t *testing.T) {
 }
 
 func TestTheWireBenchmarkDecodesWhatItSent(t *testing.T) {
-	r, err := Wire(Brawl())
+	r, err := Wire(Brawl(5))
 	if err != nil || r.BytesPerEntity < 1 || r.BytesPerEntity > 6 || r.LargestHeader > 24 || r.MsgpackArray < 25 {
 		t.Errorf("%+v, %v", r, err)
 	}

@@ -9,8 +9,8 @@ import (
 
 // Brawl is the built-in match: a made-up trace about as hard as a real one, with running at 8 m/s, sharp turns,
 // jumps, restless aim, deaths and teleports. It is the same every time.
-func Brawl() *trace.Trace {
-	const players, ticks = 8, 120 * tickRate
+func Brawl(players int) *trace.Trace {
+	const ticks = 120 * tickRate
 	random := rand.New(rand.NewPCG(7, 7))
 	t := &trace.Trace{Ticks: make([][]trace.Sample, ticks)}
 	for player := range players {

@@ -3,7 +3,6 @@ package bench
 import (
 	"context"
 	"errors"
-	"fmt"
 	"sync"
 	"time"
 
@@ -106,24 +105,6 @@ func (p Packets) Run(ctx context.Context) (result PacketsResult, err error) {
 	return result, errors.Join(about("snapshots a second", snapshots/span, tickRate), happened("a shot", result.Shots))
 }
 
-func shotsIn(s netcode.ServerStats) int { return s.Hits + s.Misses + s.Launches + s.Refusals }
-
-func pause(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	case <-time.After(d):
-		return nil
-	}
-}
-
-func happened(what string, count float64) error {
-	if count <= 0 {
-		return fmt.Errorf("the run is void: it never had %s", what)
-	}
-	return nil
-}
-
 // playMetered is one bot of the arena's own client.
 func playMetered(ctx context.Context, server *arenaServer, n int, m *meter) error {
 	defer m.Close()
@@ -149,5 +130,3 @@ func meanByTrip(counts []Traffic, seconds float64) (result PacketsResult) {
 	}
 	return result
 }
-
-func millis(d time.Duration) float64 { return float64(d) / float64(time.Millisecond) }

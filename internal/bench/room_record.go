@@ -135,7 +135,7 @@ func check(guests []*guest) error {
 	lost := 0
 	for n, g := range guests {
 		if stats := g.client.Stats(); stats.BadPackets > 0 || stats.Snapshots == 0 {
-			return fmt.Errorf("the run is void: client %d decoded %d snapshots, and refused %d packets", n+1, stats.Snapshots, stats.BadPackets)
+			return fmt.Errorf("%w: client %d decoded %d snapshots, and refused %d packets", errVoid, n+1, stats.Snapshots, stats.BadPackets)
 		}
 		lost += g.down.datagrams.Stats().Lost
 	}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"runtime"
-	"runtime/metrics"
 	"runtime/pprof"
 	"slices"
 	"time"
@@ -78,17 +77,6 @@ func (r *replayer) tick(due time.Time) (took time.Duration, err error) {
 	}
 	r.peak = max(r.peak, memoryHeld())
 	return took, err
-}
-
-// memoryHeld is all that Go's runtime has of the system's, in megabytes.
-func memoryHeld() float64 {
-	return megabytes("/memory/classes/total:bytes") - megabytes("/memory/classes/heap/released:bytes")
-}
-
-func megabytes(metric string) float64 {
-	samples := []metrics.Sample{{Name: metric}}
-	metrics.Read(samples)
-	return float64(samples[0].Value.Uint64()) / 1e6
 }
 
 func summarise(players int, took []time.Duration, before, after netcode.ServerStats) RoomResult {

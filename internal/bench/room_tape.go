@@ -1,7 +1,7 @@
 package bench
 
 import (
-	"errors"
+	"fmt"
 	"hash/crc32"
 	"io"
 	"time"
@@ -11,8 +11,6 @@ import (
 	"github.com/hindsight/hindsight/pkg/netcode"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
-
-const tickTime = time.Second / tickRate
 
 // A tape is a tapeHeader and then each of its ticks, in gob.
 type tapeHeader struct {
@@ -73,7 +71,7 @@ func (s roomServer) take(in arrival) error {
 	return err
 }
 
-var errDiverged = errors.New("the run is void: the server alone did not send what it sent to the real clients")
+var errDiverged = fmt.Errorf("%w: the server alone did not send what it sent to the real clients", errVoid)
 
 // checksum leaves out the order of the packets, as separate connections do.
 func checksum(packets []netcode.Packet) (sum uint32) {

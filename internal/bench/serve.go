@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"time"
 
 	"github.com/hindsight/hindsight/internal/arena"
 	"github.com/hindsight/hindsight/pkg/eventlog"
@@ -12,7 +13,9 @@ import (
 )
 
 const (
-	anyPort = "127.0.0.1:0"
+	tickRate = 20
+	tickTime = time.Second / tickRate
+	anyPort  = "127.0.0.1:0"
 	// lossShare is what the links of a busy server's players lose, each way.
 	lossShare = 0.01
 )

@@ -20,12 +20,6 @@ import (
 	"github.com/hindsight/hindsight/pkg/transport"
 )
 
-const (
-	tickRate = 20
-	// rateTolerance is how far a measured rate may be from its aim before the run is called void.
-	rateTolerance = 0.05
-)
-
 // Server compares the CPU of a Hindsight server with that of quic-go alone, stock and tuned. Each runs on one core
 // of this process, with its clients in another process.
 type Server struct {
@@ -151,7 +145,7 @@ func (s Server) round(ctx context.Context, t *ticks) (ours, plain, tuned Side, e
 // played checks that the match was the one that the figures claim.
 func (s Server) played(ours Side, damage float64) error {
 	if ours.Frames < tickRate {
-		return fmt.Errorf("the run is void: the clients drew %.1f frames a second, too few for an input each tick; the machine may be too busy for this many", ours.Frames)
+		return fmt.Errorf("%w: the clients drew %.1f frames a second, too few for an input each tick; %s", errVoid, ours.Frames, tooBusy)
 	}
 	err := cmp.Or(about("snapshots a second", ours.Down, tickRate*(1-lossShare)), about("players in view", ours.InView, float64(s.PerMatch)),
 		happened("a lost packet", ours.Lost))
@@ -166,13 +160,6 @@ func (s Server) baseline(ctx context.Context, want Rates, tuned bool) (Side, err
 	got, err := s.plain(ctx, want, tuned)
 	return got, cmp.Or(err, about("datagrams down", got.Down, want.Down), about("datagrams up", got.Up, want.Up*(1-lossShare)),
 		happened("a lost packet", got.Lost))
-}
-
-func about(what string, got, want float64) error {
-	if got < want*(1-rateTolerance) || got > want*(1+rateTolerance) {
-		return fmt.Errorf("the run is void: %s came to %.2f, not %.2f; the machine may be too busy for this many clients", what, got, want)
-	}
-	return nil
 }
 
 func (s Server) hindsight(ctx context.Context, t *ticks) (Side, error) {

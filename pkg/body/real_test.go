@@ -16,10 +16,15 @@ import (
 
 func dungeon(t testing.TB) *level.Mesh { return at.Must(level.Load(at.Real(t), "dungeon.glb")) }
 
-// rooms returns places all over the dungeon: the floor under the origins of its rays.
-func rooms(t testing.TB, m *level.Mesh) (places []geom.Vec3) {
-	for _, row := range at.Rows(at.Real(t), "dungeon-rays.csv") {
-		if floor, ok := m.Cast(lagcomp.Ray{Origin: at.Vector(row), Dir: v(0, 0, -1), Range: 10}); ok {
+// rooms returns places all over the dungeon.
+func rooms(t testing.TB, m *level.Mesh) []geom.Vec3 {
+	rays, _ := at.DungeonRays(t)
+	return floorsUnder(m, rays)
+}
+
+func floorsUnder(m *level.Mesh, rays []lagcomp.Ray) (places []geom.Vec3) {
+	for _, ray := range rays {
+		if floor, ok := m.Cast(lagcomp.Ray{Origin: ray.Origin, Dir: v(0, 0, -1), Range: 10}); ok {
 			if _, in := m.Overlap(level.Capsule{A: floor.Point.Add(v(0, 0, 0.6)), B: floor.Point.Add(v(0, 0, 1.7)), Radius: 0.4}); !in {
 				places = append(places, floor.Point.Add(v(0, 0, 0.2)))
 			}
@@ -74,34 +79,5 @@ func TestJointsAgreeWithBlender(t *testing.T) {
 	}
 	if t.Logf("%d joints, at worst %.2f mm off", len(rows), 1000*worst); !(worst <= 0.002) {
 		t.Fail()
-	}
-}
-
-func BenchmarkMove(b *testing.B) {
-	m := dungeon(b)
-	scene, places := sceneOf(m), rooms(b, m)
-	var s body.State
-	for i := 0; b.Loop(); i++ {
-		if i%40 == 0 {
-			s = body.State{Pos: places[i/40%len(places)]}
-		}
-		person.Move(scene, &s, body.Intent{Walk: geom.Direction(float64(i/40), 0).Scale(6.5)}, 0.05)
-	}
-}
-
-func BenchmarkHitboxes(b *testing.B) {
-	knight := at.Must(body.LoadRig(at.Real(b), "knight.glb"))
-	config := body.FigureConfig{Aim: []string{"spine", "chest"}, Hitboxes: []body.Hitbox{{From: "head", Radius: 0.3}, {From: "hips", To: "chest", Radius: 0.3}}}
-	for _, side := range []string{".l", ".r"} {
-		for _, ends := range [][2]string{{"upperarm", "lowerarm"}, {"lowerarm", "hand"}, {"upperleg", "lowerleg"}, {"lowerleg", "foot"}} {
-			config.Hitboxes = append(config.Hitboxes, body.Hitbox{From: ends[0] + side, To: ends[1] + side, Radius: 0.1})
-		}
-	}
-	dressed := at.Must(body.NewFigure(knight, config))
-	pose := body.Pose{Clip: at.Must(knight.Clip("Running_A")), Other: at.Must(knight.Clip("Idle")), OtherPhase: 1, Blend: 0.3}
-	var shapes []lagcomp.Shape
-	for b.Loop() {
-		pose.Phase += 0.1
-		shapes = dressed.Hitboxes(pose, geom.Vec3{}, 1, shapes[:0])
 	}
 }
