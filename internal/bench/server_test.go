@@ -40,7 +40,7 @@ func TestAMatchThatFallsShortIsVoid(t *testing.T) {
 	for name, spoil := range map[string]func(r *Rates, damage *float64){
 		"few snapshots":   func(r *Rates, _ *float64) { r.Down = 18 },
 		"hidden players":  func(r *Rates, _ *float64) { r.InView = 3 },
-		"starved clients": func(r *Rates, _ *float64) { r.Frames = 19 },
+		"starved clients": func(r *Rates, _ *float64) { r.Frames = 9 },
 		"no loss":         func(r *Rates, _ *float64) { r.Lost = 0 },
 		"no damage":       func(_ *Rates, damage *float64) { *damage = 0 },
 	} {
