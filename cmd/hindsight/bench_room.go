@@ -46,7 +46,7 @@ func (f roomProfileFlags) open() (profiles bench.Profiles, closeAll func(), err 
 
 type benchRoomCmd struct {
 	Players  []int            `default:"16,32,64,96,128,160,256,512" placeholder:"N" help:"The sizes of room (${default})."`
-	Duration time.Duration    `default:"10s" placeholder:"D" help:"How long each is measured (${default})."`
+	Duration time.Duration    `default:"10s" placeholder:"D" help:"How long each is measured; past 256 players, a quarter of it (${default})."`
 	Where    levelFlag        `embed:""`
 	Profiles roomProfileFlags `embed:""`
 	JSON     bool             `help:"Print JSON."`
@@ -73,7 +73,7 @@ func (c *benchRoomCmd) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	run := bench.Room{Level: c.Where.Level, Settle: 5 * time.Second, Duration: c.Duration, Replay: func(ctx context.Context) *exec.Cmd {
+	run := bench.Room{Level: c.Where.Level, Replay: func(ctx context.Context) *exec.Cmd {
 		return exec.CommandContext(ctx, self, "bench", "alone", "--cpu-profile="+c.Profiles.CPUProfile, "--heap-profile="+c.Profiles.HeapProfile)
 	}}
 	// Rows are printed as they come, since the large rooms take a while.
@@ -85,6 +85,10 @@ func (c *benchRoomCmd) Run(ctx context.Context) error {
 	var all roomResults
 	shares := map[int]float64{}
 	for _, run.Players = range c.Players {
+		// The clients' work grows with the square of their number.
+		if run.Settle, run.Duration = 5*time.Second, c.Duration; run.Players > 256 {
+			run.Settle, run.Duration = 3*time.Second, c.Duration/4
+		}
 		r, err := run.Run(ctx)
 		if ctx.Err() != nil {
 			return ctx.Err()
