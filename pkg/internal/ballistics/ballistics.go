@@ -37,8 +37,15 @@ type Range struct {
 	// Each target is posed once, however many pellets come near it.
 	posed           []span
 	shapes, scratch []lagcomp.Shape
+	near            []candidate
 	contacts        []Contact
 	layers          []lagcomp.Layer
+}
+
+// candidate is a target that a pellet may touch, and how soon at the earliest.
+type candidate struct {
+	target  int
+	soonest float64
 }
 
 type span struct {
@@ -57,11 +64,7 @@ func (r *Range) Set(targets lagcomp.Targets, cover []lagcomp.Shape, ignore int, 
 // contact, and through that too if it went further. The contacts are valid until the next call.
 func (r *Range) Follow(ray lagcomp.Ray, bullet *Bullet) (contacts []Contact, distance float64) {
 	r.contacts = r.contacts[:0]
-	for target := range r.posed {
-		if target != r.ignore && r.near(ray, target, bullet.Radius) {
-			r.meet(ray, target, bullet.Radius)
-		}
-	}
+	r.findNear(ray, bullet.Radius)
 	for i := range r.cover {
 		r.layers = r.cover[i].Pierce(ray, r.layers[:0])
 		for _, layer := range r.layers {
@@ -70,10 +73,19 @@ func (r *Range) Follow(ray lagcomp.Ray, bullet *Bullet) (contacts []Contact, dis
 			r.contacts = append(r.contacts, Contact{Target: -1, Shape: shape, Distance: layer.Distance, Thickness: layer.Thickness})
 		}
 	}
-	slices.SortStableFunc(r.contacts, func(a, b Contact) int { return cmp.Compare(a.Distance, b.Distance) })
+	slices.SortStableFunc(r.contacts, inOrder)
 
-	left := bullet.Penetration
-	for i := range r.contacts {
+	left, near := bullet.Penetration, r.near
+	for i := 0; ; i++ {
+		// Whatever lies beyond where the pellet stops is never posed.
+		for ; len(near) > 0 && (i == len(r.contacts) || near[0].soonest <= r.contacts[i].Distance); near = near[1:] {
+			if r.meet(ray, near[0].target, bullet.Radius) {
+				slices.SortStableFunc(r.contacts[i:], inOrder)
+			}
+		}
+		if i == len(r.contacts) {
+			return r.contacts, ray.Range
+		}
 		c := &r.contacts[i]
 		if c.Power = 1; !(bullet.Penetration > 0) {
 			return r.contacts[:1], c.Distance
@@ -89,20 +101,32 @@ func (r *Range) Follow(ray lagcomp.Ray, bullet *Bullet) (contacts []Contact, dis
 			return r.contacts[:i+1], c.Distance
 		}
 	}
-	return r.contacts, ray.Range
 }
 
-func (r *Range) near(ray lagcomp.Ray, target int, radius float64) bool {
-	if r.reach == 0 {
-		return true
+// inOrder goes by distance. At the same one, targets come before cover.
+func inOrder(a, b Contact) int {
+	return cmp.Or(cmp.Compare(a.Distance, b.Distance), cmp.Compare(uint(a.Target), uint(b.Target)))
+}
+
+func (r *Range) findNear(ray lagcomp.Ray, radius float64) {
+	r.near = r.near[:0]
+	reach := r.reach + radius
+	for target := range r.posed {
+		if r.reach == 0 && target != r.ignore {
+			r.near = append(r.near, candidate{target: target})
+		} else if target != r.ignore {
+			offset := r.targets.Position(target).Sub(ray.Origin)
+			along := min(max(offset.Dot(ray.Dir), 0), ray.Range)
+			if aside := offset.Sub(ray.Dir.Scale(along)); aside.Dot(aside) <= reach*reach {
+				r.near = append(r.near, candidate{target, along - reach})
+			}
+		}
 	}
-	position := r.targets.Position(target)
-	along := min(max(position.Sub(ray.Origin).Dot(ray.Dir), 0), ray.Range)
-	return ray.At(along).Dist(position) <= r.reach+radius
+	slices.SortStableFunc(r.near, func(a, b candidate) int { return cmp.Compare(a.soonest, b.soonest) })
 }
 
-// meet adds the first of a target's shapes that the pellet touches.
-func (r *Range) meet(ray lagcomp.Ray, target int, radius float64) {
+// meet adds the first of a target's shapes that the pellet touches, and reports whether there is one.
+func (r *Range) meet(ray lagcomp.Ray, target int, radius float64) bool {
 	posed := &r.posed[target]
 	if !posed.known {
 		r.scratch = r.targets.Shapes(target, r.scratch[:0])
@@ -119,4 +143,5 @@ func (r *Range) meet(ray lagcomp.Ray, target int, radius float64) {
 	if first.Target >= 0 {
 		r.contacts = append(r.contacts, first)
 	}
+	return first.Target >= 0
 }
