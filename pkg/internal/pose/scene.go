@@ -32,6 +32,9 @@ type Body struct {
 // Row returns the sample that the body's whole numbers and flags come from.
 func (b *Body) Row() *delta.Row { return b.from }
 
+// Samples returns the two that the body is drawn between, and whether its fields come from those alone.
+func (b *Body) Samples() (from, to *delta.Row, plain bool) { return b.from, b.to, !b.easing }
+
 // Scene is the entities of one moment. It reads the tables that it was made from, so it is good
 // until one of them changes. A Scene is a [lagcomp.Targets].
 type Scene[S any] struct {
@@ -199,6 +202,12 @@ func (s *Scene[S]) ID(i int) wire.ID { return s.Bodies[i].ID }
 
 // State sets the declared fields of state to those of the i-th body.
 func (s *Scene[S]) State(i int, state *S) { s.unpack(&s.Bodies[i], state, &s.Pool) }
+
+// StateAt is State at one of the body's samples. Its lists are valid until the next call of this or of Shapes.
+func (s *Scene[S]) StateAt(i int, sample *delta.Row, state *S) {
+	s.statePool.Reset()
+	s.unpack(&Body{ID: sample.ID, Position: s.layout.Position(sample.Values), blend: blend{sample, sample, 0}, truth: s.Bodies[i].truth}, state, &s.statePool)
+}
 
 // Blended returns the i-th body's state in steps, valid until the next call.
 func (s *Scene[S]) Blended(i int) []float64 { return s.blend(&s.Bodies[i]) }
