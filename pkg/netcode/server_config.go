@@ -121,6 +121,7 @@ type ServerStats struct {
 	FullSnapshots     int // sent with no baseline
 	WithheldSnapshots int // not sent: no budget, or no acknowledgements
 	DeferredEntities  int // updates that the budget put off
+	DroppedEffects    int // effects that a player was never sent, since no snapshot had room in time
 
 	MissedInputs   int // ticks run on a repeated input
 	LateInputs     int // arrived after their tick

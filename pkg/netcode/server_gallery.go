@@ -48,13 +48,15 @@ func (g *gallery[S, I]) play(now time.Duration, present wire.Tick, players []*pl
 	var shown *tape.Tick
 	for tick := g.world.tick + 1; tick <= min(present-g.delay, g.world.tick+wire.Tick(len(g.scribe.kept))); tick++ {
 		if t := g.scribe.tick(tick); t != nil {
-			if g.pass(t); tick%wire.Tick(g.replicator.terms.SnapshotEvery) == 0 {
+			if g.pass(t); tick%wire.Tick(g.replicator.terms.SnapshotEvery) == 0 && len(g.viewers) > 0 {
+				// Only the last is sent, but the effects of each are.
 				shown = t
+				g.load(t)
+				g.replicator.shareEffects(g.viewers)
 			}
 		}
 	}
-	if shown != nil && len(g.viewers) > 0 && shown.Tick >= g.terrain.Since {
-		g.load(shown)
+	if shown != nil && shown.Tick >= g.terrain.Since {
 		g.replicator.broadcast(g.clock(now), g.viewers)
 	}
 	g.world.tick = max(present-g.delay, 0)
@@ -90,7 +92,7 @@ func (g *gallery[S, I]) load(t *tape.Tick) {
 		layout.SetMeta(values, meta)
 	}
 	g.unpacker.pool.Reset()
-	g.replicator.begin(&g.table)
+	g.replicator.begin()
 	g.world.tick, g.world.lists[0], g.world.lists[1] = t.Tick, g.world.lists[0][:0], g.world.lists[1][:0]
 	g.entities = slices.Grow(g.entities[:0], len(t.Rows))[:len(t.Rows)]
 	for i, row := range g.table.Rows {

@@ -29,8 +29,10 @@ type subject struct {
 	born, since, gone wire.Tick
 	owner             wire.PlayerID
 	predicted, global bool
-	concealed         bool    // values is by now the copy that all but its owner are sent
-	values            []int32 // until then, the history's
+	effect            bool
+	priority          float32
+	values            []int32
+	versions          [2][]int32 // what the public and its team are sent, once made
 	team              int
 	seenIn            uint32 // the last search that had it in view
 
@@ -42,8 +44,8 @@ type subject struct {
 }
 
 // begin starts on the entities of another tick.
-func (r *replicator[S, I]) begin(truth *delta.Table) {
-	r.truth, r.entities, r.count = truth, r.entities[:0], 0
+func (r *replicator[S, I]) begin() {
+	r.entities, r.count = r.entities[:0], 0
 	r.subjects, r.positions, r.everywhere, r.everything = r.subjects[:0], r.positions[:0], r.everywhere[:0], r.everything[:0]
 }
 
@@ -54,12 +56,15 @@ func (r *replicator[S, I]) index(e *Entity[S], values []int32) int32 {
 	r.subjects = append(r.subjects, subject{
 		id: e.id, born: e.born, since: e.since, gone: e.gone, owner: e.owner,
 		predicted: e.Predicted, global: e.Global, values: values, parent: -1,
+		effect: e.effect, priority: float32(cmp.Or(max(e.Priority, 0), 1)),
 	})
 	if r.rules.Team != nil {
 		r.subjects[at].team = r.rules.Team(&e.State)
 	}
 	r.positions = append(r.positions, r.rules.layout.Position(values))
-	r.everything = append(r.everything, at)
+	if !e.effect {
+		r.everything = append(r.everything, at)
+	}
 	if e.Global {
 		r.everywhere = append(r.everywhere, at)
 	}
@@ -74,10 +79,13 @@ func (r *replicator[S, I]) indexPage(page *entityPage, row *delta.Row) {
 	}
 	always := page.Audience == column.Always
 	r.subjects = append(r.subjects, subject{
-		id: row.ID, born: row.Born, since: row.Since, gone: row.Gone, global: always, values: row.Values,
+		id: row.ID, born: row.Born, since: row.Since, gone: row.Gone, global: always, values: row.Values, effect: parent.effect, priority: parent.priority,
 		parent: page.entity, audience: page.Audience, bulk: page.Bulk,
 	})
 	r.entities, r.positions = append(r.entities, r.entities[page.entity]), append(r.positions, r.positions[page.entity])
+	if r.subjects[at].effect {
+		return
+	}
 	if r.everything = append(r.everything, at); always {
 		r.everywhere = append(r.everywhere, at)
 	}
@@ -137,7 +145,7 @@ func (r *replicator[S, I]) retrack(p *player, base *delta.Table) {
 		}
 		tracked := passed < len(tracks) && tracks[passed].id == sub.id
 		// Most despawned entities are ones that this player is already done with.
-		if !tracked && sub.gone != 0 && sub.born <= p.lastSent {
+		if sub.effect || !tracked && sub.gone != 0 && sub.born <= p.lastSent {
 			continue
 		}
 		if sub.parent >= 0 {
@@ -175,7 +183,7 @@ func (r *replicator[S, I]) retrack(p *player, base *delta.Table) {
 		if t := &tracks[i]; t.row < 0 || t.gone != 0 {
 			t.gone = cmp.Or(t.gone, tick)
 			// The track is done once the client has acknowledged its end, or has nothing to end.
-			if known := base.Find(t.id, &hint); known != nil && known.Gone != 0 || known == nil && (t.row < 0 || r.endAcknowledged(p, t)) {
+			if known := base.Find(t.id, &hint); known != nil && known.Gone != 0 || known == nil && (t.row < 0 || t.offeredAt >= t.gone && r.acknowledges(p, t.offeredAt)) {
 				continue
 			}
 		}
@@ -187,10 +195,10 @@ func (r *replicator[S, I]) retrack(p *player, base *delta.Table) {
 	p.tracks, r.fresh = mergeTracks(tracks[:kept], fresh), fresh
 }
 
-// endAcknowledged reports whether the client has a snapshot that ended a track, though not as its baseline.
-func (r *replicator[S, I]) endAcknowledged(p *player, t *track) bool {
-	age := int(p.ack.Newest-t.offeredAt) / r.terms.SnapshotEvery
-	return t.offeredAt >= t.gone && age <= r.terms.Window() && p.ack.Has(age)
+// acknowledges reports whether a client has a snapshot, as its baseline or not.
+func (r *replicator[S, I]) acknowledges(p *player, tick wire.Tick) bool {
+	age := int(p.ack.Newest-tick) / r.terms.SnapshotEvery
+	return age <= r.terms.Window() && p.ack.Has(age)
 }
 
 // enter returns the track of an entity that the player lacks, if it is to come into their view.

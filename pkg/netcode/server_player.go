@@ -67,8 +67,9 @@ type link struct {
 	ackedAt, sentAt time.Duration
 	lastSent        wire.Tick
 	tracks          []track
-	deferredAt      wire.Tick // the last snapshot that left something out
-	budget          int
+	owed
+	deferredAt wire.Tick // the last snapshot that left something out
+	budget     int
 }
 
 // echo is the packet that the next snapshot tells the client about.

@@ -1,7 +1,6 @@
 package netcode
 
 import (
-	"slices"
 	"time"
 
 	"github.com/hindsight/hindsight/pkg/geom"
@@ -17,7 +16,7 @@ const (
 	probeEvery  = 250 * time.Millisecond
 )
 
-// replicator builds each player's snapshots. Its fields but the stores are scratch space, good for one tick.
+// replicator builds each player's snapshots. Its fields but the stores and the effects are scratch space, good for one tick.
 type replicator[S, I any] struct {
 	rules   *rules[S, I]
 	terms   *wire.Terms
@@ -28,11 +27,9 @@ type replicator[S, I any] struct {
 	delayed bool        // it is the gallery's
 	veil    *veil[S, I] // nil unless the level hides enemies
 
-	truth      *delta.Table // the newest tick of the history
-	entities   []*Entity[S] // by its rows, pages included
-	count      int          // of those that are entities
-	search     uint32
-	teamValues [][]int32 // by row: the copy that its team is sent, once made
+	entities []*Entity[S] // by the rows of the newest tick of the history, pages included
+	count    int          // of those that are entities
+	search   uint32
 
 	grid                         interest.Grid
 	positions                    []geom.Vec3
@@ -40,24 +37,30 @@ type replicator[S, I any] struct {
 	centre                       geom.Vec3
 	carrier                      wire.ID // of the viewer's avatar
 	staleBefore                  wire.Tick
-	subjects                     []subject // by row
+	subjects                     []subject // by row, and then those of earlier effects
+	effects                      effectLog
 
-	stores      *delta.Ring // the rows of every player's tables, which expire together
-	store       *delta.Table
-	encoder     delta.Encoder
-	fresh       []track
-	empty       delta.Table
-	also        uint32 // which of the tables before the baseline are merged into it
-	others      []*delta.Table
-	baseline    []*delta.Row
-	updates     []delta.Update
-	tracks      []*track // by update; nil for an entity that only the baseline has
-	queue, rest []waiting
-	ties        []tie
+	stores        *delta.Ring // the rows of every player's tables, which expire together
+	spare         wire.Tick
+	store         *delta.Table
+	encoder       delta.Encoder
+	fresh, offers []track
+	offered       []offer
+	empty         delta.Table
+	also          uint32 // which of the tables before the baseline are merged into it
+	others        []*delta.Table
+	baseline      []*delta.Row
+	updates       []delta.Update
+	tracks        []*track // by update; nil for an entity that only the baseline has
+	changes       []bool
+	queue, rest   []waiting
+	ties          []tie
 }
 
 func newReplicator[S, I any](rules *rules[S, I], terms *wire.Terms, world *World[S], out *outgoing, stats *ServerStats) *replicator[S, I] {
-	return &replicator[S, I]{rules: rules, terms: terms, world: world, out: out, stats: stats, stores: delta.NewRing(terms)}
+	r := &replicator[S, I]{rules: rules, terms: terms, world: world, out: out, stats: stats}
+	r.stores, r.spare = delta.NewStores(terms)
+	return r
 }
 
 func (r *replicator[S, I]) broadcast(now time.Duration, players []*player) {
@@ -66,14 +69,8 @@ func (r *replicator[S, I]) broadcast(now time.Duration, players []*player) {
 	}
 	r.store = r.stores.Slot(r.world.tick)
 	r.store.Reset(r.world.tick)
-	versions := len(r.subjects)
-	if r.rules.Team != nil {
-		versions *= 2
-		r.teamValues = slices.Grow(r.teamValues[:0], len(r.subjects))[:len(r.subjects)]
-		clear(r.teamValues)
-	}
-	r.encoder.Begin(r.store, versions)
-	r.staleBefore = r.world.tick - wire.Tick(r.terms.Window()*r.terms.SnapshotEvery)
+	r.encoder.Begin(r.rules.layout, r.store, r.spare)
+	r.shareEffects(players)
 	for _, p := range players {
 		if p.delayed != r.delayed {
 			continue
@@ -105,11 +102,17 @@ func (r *replicator[S, I]) snapshot(p *player) []byte {
 	}
 	base := r.chooseBaseline(p, &header)
 	r.retrack(p, base)
+	r.offerEffects(p, base)
 
 	r.updates, r.tracks = r.updates[:0], r.tracks[:0]
-	baseline := r.baseline
-	for i := range p.tracks {
-		t := &p.tracks[i]
+	baseline, tracks, offers := r.baseline, p.tracks, r.offers
+	for len(tracks)+len(offers) > 0 {
+		var t *track
+		if len(offers) == 0 || len(tracks) > 0 && tracks[0].id < offers[0].id {
+			t, tracks = &tracks[0], tracks[1:]
+		} else {
+			t, offers = &offers[0], offers[1:]
+		}
 		for ; len(baseline) > 0 && baseline[0].ID < t.id; baseline = baseline[1:] {
 			r.end(baseline[0], header.Tick, nil)
 		}
@@ -122,22 +125,7 @@ func (r *replicator[S, I]) snapshot(p *player) []byte {
 			// It has come back into view, but this baseline never saw it leave.
 			r.end(known, t.born-1, nil)
 		case t.row >= 0:
-			sub, u := &r.subjects[t.row], r.add(t, known)
-			u.ID, u.Born, u.Since, u.Gone = t.id, t.born, max(sub.since, t.born), t.gone
-			switch {
-			case sub.owner == p.sees.as:
-				u.Values = r.ownValues(p, t.row)
-			case sub.team != 0 && sub.team == p.sees.team:
-				if r.teamValues[t.row] == nil {
-					r.teamValues[t.row] = r.concealed(t.row, audiences(p, sub))
-				}
-				u.Values, u.Shared = r.teamValues[t.row], int32(len(r.subjects))+t.row+1
-			case !sub.concealed:
-				sub.values, sub.concealed = r.concealed(t.row, audiences(p, sub)), true
-				fallthrough
-			default:
-				u.Values, u.Shared = sub.values, t.row+1
-			}
+			r.update(p, t, known)
 		case known != nil:
 			r.end(known, t.gone, t)
 		}
@@ -147,15 +135,35 @@ func (r *replicator[S, I]) snapshot(p *player) []byte {
 	}
 	table := p.sent.Slot(header.Tick)
 	table.LastShot = p.lastShot
-	return r.fit(p, &header, table)
+	packet := r.fit(p, &header, table)
+	r.noteEffects(p)
+	return packet
 }
 
 // add starts an update in place: they are too large to copy for every entity of every player.
 func (r *replicator[S, I]) add(t *track, known *delta.Row) *delta.Update {
-	r.updates, r.tracks = slices.Grow(r.updates, 1)[:len(r.updates)+1], append(r.tracks, t)
+	r.updates, r.tracks = append(r.updates, delta.Update{}), append(r.tracks, t)
 	u := &r.updates[len(r.updates)-1]
-	u.Base, u.Skip, u.Shared = known, false, 0
+	u.Base = known
 	return u
+}
+
+// update brings an entity in view up to date, with the fields that the player is to have.
+func (r *replicator[S, I]) update(p *player, t *track, known *delta.Row) {
+	sub, u := &r.subjects[t.row], r.add(t, known)
+	u.ID, u.Born, u.Since, u.Gone = t.id, t.born, max(sub.since, t.born), t.gone
+	if sub.owner == p.sees.as {
+		u.Values = r.ownValues(p, t.row)
+		return
+	}
+	var version int32
+	if sub.team != 0 && sub.team == p.sees.team {
+		version = 1
+	}
+	if sub.versions[version] == nil {
+		sub.versions[version] = r.concealed(sub, audiences(p, sub))
+	}
+	u.Values, u.Shared = sub.versions[version], 2*t.row+version+1
 }
 
 // end takes an entity out of view without saying where it is now.
@@ -194,7 +202,7 @@ func (r *replicator[S, I]) chooseBaseline(p *player, header *wire.Snapshot) *del
 // ownValues returns a row's values as its owner is sent them.
 func (r *replicator[S, I]) ownValues(p *player, at int32) []int32 {
 	layout := r.rules.layout
-	values := r.concealed(at, delta.InView|delta.Owning)
+	values := r.concealed(&r.subjects[at], delta.InView|delta.Owning)
 	if meta := layout.Meta(values); r.entities[at].driver == p {
 		meta.Role |= delta.RolePredicted
 		layout.SetMeta(values, meta)
@@ -203,9 +211,9 @@ func (r *replicator[S, I]) ownValues(p *player, at int32) []int32 {
 }
 
 // concealed returns a row's values as some audiences are sent them.
-func (r *replicator[S, I]) concealed(at int32, audiences delta.Audiences) []int32 {
-	values := r.store.Keep(r.truth.Rows[at].Values)
-	if r.subjects[at].parent < 0 {
+func (r *replicator[S, I]) concealed(sub *subject, audiences delta.Audiences) []int32 {
+	values := r.store.Keep(sub.values)
+	if sub.parent < 0 {
 		r.rules.layout.Conceal(values, audiences)
 	}
 	return values

@@ -71,7 +71,7 @@ func (v *veil[S, I]) look(p *player, viewer *Entity[S], tick wire.Tick) {
 
 // hides reports whether the entity of a row is to be kept from the player in hand, and moves sightedAt on.
 func (v *veil[S, I]) hides(p *player, e *Entity[S], sub *subject, row int32, sightedAt *wire.Tick) bool {
-	if p.eye == nil || sub.global || sub.owner == p.sees.as || sub.team != 0 && sub.team == p.sees.team || e.effect {
+	if p.eye == nil || sub.global || sub.owner == p.sees.as || sub.team != 0 && sub.team == p.sees.team {
 		return false
 	}
 	ago := v.terms.Period.Duration((v.tick - *sightedAt).Instant())

@@ -11,9 +11,6 @@ import (
 	"github.com/hindsight/hindsight/pkg/wire"
 )
 
-// effectPatience is for how many seconds an effect waits for room in a snapshot.
-const effectPatience = 5
-
 // step runs one tick of the game.
 func (s *Server[S, I]) step() {
 	for _, p := range s.players {
@@ -50,17 +47,17 @@ func (s *Server[S, I]) step() {
 }
 
 // record quantises the world and writes it into the history. A despawned entity stays for a while,
-// so that its end can be repeated until it is acknowledged; an effect longer, if it has yet to fit.
+// so that its end can be repeated until it is acknowledged. An effect stays until the replicator has it.
 func (s *Server[S, I]) record(afterShots bool) {
 	tick, layout := s.world.tick, s.rules.layout
 	second := wire.Tick(s.terms.Window() * s.terms.SnapshotEvery)
 	s.world.convoy.carry(&s.world)
 	truth := s.history.Record(tick)
 	truth.Reset(tick)
-	s.replicator.begin(truth)
+	s.replicator.begin()
 	for n := range s.world.lists {
 		s.world.lists[n] = slices.DeleteFunc(s.world.lists[n], func(e *Entity[S]) bool {
-			forget := e.gone != 0 && e.gone <= tick-second && (e.owedAt <= tick-second/2 || e.gone <= tick-effectPatience*second)
+			forget := e.gone != 0 && (e.gone <= tick-second || e.effect && e.gone <= s.replicator.effects.upTo)
 			if forget && e.effect {
 				s.idleEffects = append(s.idleEffects, e)
 			}

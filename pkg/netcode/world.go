@@ -35,7 +35,6 @@ type Entity[S any] struct {
 	dead              bool
 	diedAt            wire.Tick
 	effect            bool
-	owedAt            wire.Tick // when a snapshot last had no room for the effect
 	source            int32
 	kind              int32    // one more than its kind when it was last rounded
 	pages             []uint16 // how many each attachment has had

@@ -98,6 +98,7 @@ func addStats(total *netcode.ServerStats, s netcode.ServerStats) {
 	total.FullSnapshots += s.FullSnapshots
 	total.WithheldSnapshots += s.WithheldSnapshots
 	total.DeferredEntities += s.DeferredEntities
+	total.DroppedEffects += s.DroppedEffects
 	total.MissedInputs += s.MissedInputs
 	total.LateInputs += s.LateInputs
 	total.DroppedPresses += s.DroppedPresses

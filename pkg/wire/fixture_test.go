@@ -108,8 +108,11 @@ func updateTo(row delta.Row, base *delta.Row) delta.Update {
 
 func encodeUpdates(l *delta.Layout, header wire.Snapshot, also uint32, updates []delta.Update, table *delta.Table) []byte {
 	var entities delta.Encoder
-	entities.Begin(new(delta.Table), 0)
-	entities.Entities(l, &header, also, updates, table)
+	entities.Begin(l, &delta.Table{Tick: header.Tick}, 0)
+	size := entities.Size(also, updates)
+	if entities.Entities(&header, also, updates, table); size != len(header.Block) {
+		panic("the block's size was foretold wrongly")
+	}
 	return new(wire.Encoder).Snapshot(&header)
 }
 

@@ -2,8 +2,10 @@ package wire_test
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"testing"
 	"time"
@@ -34,8 +36,16 @@ func (s stream) sendMerged(header wire.Snapshot, also uint32, rows []delta.Row, 
 	if err != nil {
 		s.t.Fatalf("tick %d: %v", header.Tick, err)
 	}
-	expect(s.t, "the client's table", s.client[header.Tick].Rows, s.server[header.Tick].Rows)
+	expect(s.t, "the client's table", said(s.client[header.Tick]), said(s.server[header.Tick]))
 	return got
+}
+
+// said leaves out the notes that an encoder keeps in its rows.
+func said(table *delta.Table) (rows []string) {
+	for _, r := range table.Rows {
+		rows = append(rows, fmt.Sprint(r.ID, r.Sampled, r.Born, r.Since, r.Gone, r.Values, reflect.ValueOf(*r).FieldByName("history")))
+	}
+	return rows
 }
 
 func (s stream) row(tick wire.Tick, id wire.ID) *delta.Row { return s.client[tick].Find(id, new(int)) }
@@ -228,5 +238,37 @@ func TestAnEntityBlockThatDoesNotFitIsRefused(t *testing.T) {
 			t.Fatal(err)
 		}
 		expectError(t, name, new(delta.Decoder).Entities(layout, &header, c.baseline, new(delta.Table)), "does not fit")
+	}
+}
+
+func TestASkippedRowIsSharedAndLastsAsLongAsEveryTableThatHasIt(t *testing.T) {
+	for _, every := range []int{1, 3} {
+		terms := &wire.Terms{Period: wire.Period(time.Second / 60), SnapshotEvery: every, MaxRewind: time.Second / 2}
+		stores, spare := delta.NewStores(terms)
+		clients := [2]*delta.Ring{delta.NewRing(terms), delta.NewRing(terms)}
+		var encoder delta.Encoder
+		step := wire.Tick(every)
+		for tick := step; tick < 4*stores.Span(); tick += step {
+			store := stores.Slot(tick)
+			store.Reset(tick)
+			encoder.Begin(layout, store, spare)
+			values := [2][]int32{store.Keep(pawnRow(1, 1, int32(tick)).Values), store.Keep(pawnRow(2, 1, -int32(tick)).Values)}
+			for _, sent := range clients {
+				sent.Expire(tick)
+				updates := []delta.Update{{ID: 1, Born: 1, Since: 1, Values: values[0], Shared: 1}, {ID: 2, Born: 1, Since: 1, Values: values[1], Shared: 2}}
+				if base := sent.Get(tick - step); tick > step {
+					updates[0].Base, updates[1].Base, updates[0].Skip = base.Rows[0], base.Rows[1], true
+				}
+				encoder.Entities(&wire.Snapshot{Tick: tick}, 0, updates, sent.Slot(tick))
+			}
+			if !slices.Equal(clients[0].Get(tick).Rows, clients[1].Get(tick).Rows) {
+				t.Fatalf("at tick %d, two clients that are sent the same have rows of their own", tick)
+			}
+			for past := tick; past > 0 && !clients[0].Expired(past); past -= step {
+				if row := clients[0].Get(past).Rows[0]; row.ID != 1 || row.Sampled != step || row.Values[0] != int32(step) {
+					t.Fatalf("at tick %d, the table of %d has %+v", tick, past, *row)
+				}
+			}
+		}
 	}
 }

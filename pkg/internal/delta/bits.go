@@ -68,6 +68,8 @@ func (w *bitWriter) golomb(v uint64, order uint) {
 	w.putWide(v, width)
 }
 
+func golombBits(v uint64, order int) int { return 2*bits.Len64(v+1<<order) - 1 - order }
+
 func (w *bitWriter) putWide(v uint64, n uint) {
 	low := min(n, 32)
 	w.put(v&(1<<low-1), low)

@@ -15,6 +15,14 @@ func NewRing(terms *wire.Terms) *Ring {
 	return &Ring{tables: make([]Table, size), every: wire.Tick(terms.SnapshotEvery)}
 }
 
+// NewStores returns a ring for [Encoder.Begin], and how many ticks it has to spare over those of [NewRing].
+func NewStores(terms *wire.Terms) (stores *Ring, spare wire.Tick) {
+	stores = NewRing(terms)
+	span := stores.Span()
+	stores.tables = make([]Table, len(stores.tables)+terms.Window()/2)
+	return stores, stores.Span() - span
+}
+
 // Span returns how many ticks the ring covers.
 func (r *Ring) Span() wire.Tick { return wire.Tick(len(r.tables)) * r.every }
 

@@ -9,7 +9,7 @@ import (
 // MaxRows bounds the entities that one client is told of.
 const MaxRows = 1 << 14
 
-// Row is one entity as a table has it. Tables share rows, so one is not changed once it is in use.
+// Row is one entity as a table has it. Tables share rows, so what one says is not changed once it is in use.
 type Row struct {
 	ID      wire.ID
 	Sampled wire.Tick // when Values held; older than the table if the budget skipped the entity
@@ -17,9 +17,15 @@ type Row struct {
 	Since   wire.Tick // when it last teleported, or Born; nothing is blended across this
 	Gone    wire.Tick // when it despawned or left view, or 0
 	hash    uint64    // its part of the digest
-	Values  []int32
 
+	// The Encoder's notes: the tick whose store has the row, and where it last coded from it and copied it.
+	// A row fills two cache lines, and one that is unchanged is sent from the first alone.
+	keptAt uint32
+	coding int32
+	Values []int32
 	history
+	carrying int32
+	_        [12]byte
 }
 
 // Table is a full state at one tick, in order of id. The zero value is an empty table.
@@ -84,23 +90,34 @@ func (t *Table) clone(row *Row) *Row {
 // Find returns the row for id, or nil. It tries the row at *hint first and leaves the next place
 // there, so that walking ids in order costs no search.
 func (t *Table) Find(id wire.ID, hint *int) *Row {
-	at := *hint
-	if at >= len(t.Rows) || t.Rows[at].ID != id {
+	rows, at := t.Rows, *hint
+	if at < len(rows) && rows[at].ID == id {
+		*hint = at + 1
+		return rows[at]
+	}
+	end := len(rows)
+	switch near := at + 4; {
+	case at >= end:
 		at = 0
-		for end := len(t.Rows); at < end; {
-			if middle := (at + end) / 2; t.Rows[middle].ID < id {
-				at = middle + 1
-			} else {
-				end = middle
-			}
-		}
-		if at == len(t.Rows) || t.Rows[at].ID != id {
-			*hint = at
-			return nil
+	case rows[at].ID < id && near < end && rows[near].ID >= id:
+		end = near
+	case rows[at].ID > id && (at == 0 || rows[at-1].ID < id):
+		end = at
+	case rows[at].ID > id:
+		at, end = 0, at
+	}
+	for at < end {
+		if middle := (at + end) / 2; rows[middle].ID < id {
+			at = middle + 1
+		} else {
+			end = middle
 		}
 	}
+	if *hint = at; at == len(rows) || rows[at].ID != id {
+		return nil
+	}
 	*hint = at + 1
-	return t.Rows[at]
+	return rows[at]
 }
 
 const digestPrime = 0x100000001b3
@@ -126,7 +143,7 @@ func (t *Table) digest() uint16 {
 }
 
 // Baseline appends the rows that a snapshot is coded against: base's live rows, each replaced by a
-// newer sample from one of the other tables. Without that, an entity that the budget sends only now
+// newer sample from one of the other tables, which are at most 32 and newest first. Without that, an entity that the budget sends only now
 // and then would fall back to an old value whenever base happened to skip it.
 func Baseline(rows []*Row, base *Table, others []*Table) []*Row {
 	from := len(rows)
@@ -135,14 +152,16 @@ func Baseline(rows []*Row, base *Table, others []*Table) []*Row {
 			rows = append(rows, row)
 		}
 	}
-	for _, other := range others {
-		hint := 0
-		for i, row := range rows[from:] {
-			if row.Sampled >= other.Tick {
-				continue
+	// Tables that are close in time have nearly the same rows, so each is looked for where the last one was.
+	var shifts [32]int
+	for i, row := range rows[from:] {
+		for n, other := range others {
+			if rows[from+i].Sampled >= other.Tick {
+				break
 			}
+			hint := max(i+shifts[n], 0)
 			newer := other.Find(row.ID, &hint)
-			if newer != nil && newer.Born == row.Born && newer.Gone == 0 && newer.Sampled > row.Sampled {
+			if shifts[n] = hint - 1 - i; newer != nil && newer.Born == row.Born && newer.Gone == 0 && newer.Sampled > rows[from+i].Sampled {
 				rows[from+i] = newer
 			}
 		}

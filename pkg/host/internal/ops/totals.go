@@ -44,6 +44,7 @@ func counters(s *Totals) []figure {
 		{"full_snapshots", "Snapshots sent with no baseline.", s.FullSnapshots},
 		{"withheld_snapshots", "Snapshots not sent, for want of budget or acknowledgements.", s.WithheldSnapshots},
 		{"deferred_entities", "Entity updates that the budget put off.", s.DeferredEntities},
+		{"dropped_effects", "Effects that a player was never sent, since no snapshot had room in time.", s.DroppedEffects},
 		{"missed_inputs", "Ticks that a player ran on a repeated input.", s.MissedInputs},
 		{"late_inputs", "Inputs that arrived after their tick.", s.LateInputs},
 		{"dropped_presses", "Inputs whose presses came over a second late.", s.DroppedPresses},
