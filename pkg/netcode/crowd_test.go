@@ -85,3 +85,28 @@ func TestWideCoverThatComesAndGoesIsJudgedAsDrawn(t *testing.T) {
 		t.Errorf("%d of 200 shots were blocked", blocked)
 	}
 }
+
+func TestAnEffectIsRepeatedOnlyOnALinkThatHasLostSomething(t *testing.T) {
+	r := defaultRig(t)
+	p := r.join(roundTrip(200 * ms))
+	plays := 0
+	p.OnFrame = func(f *frame) { plays += len(f.Effects) }
+	cost := func(lost wire.Tick) int {
+		r.Run(time.Second)
+		before := r.Server.Stats().SnapshotBytes
+		if lost > 0 {
+			r.loseNext(p, 0, lost)
+		}
+		for range 20 {
+			r.Server.World().Effect(ball{Pos: vec{X: 100, Y: 100, Z: 100}})
+		}
+		r.Run(time.Second)
+		return r.Server.Stats().SnapshotBytes - before - 20*22 // about what an idle snapshot takes
+	}
+	clean := cost(0)
+	firstLoss, afterLoss := cost(1), cost(0)
+	r.Run(21 * time.Second)
+	if later := cost(0); plays != 80 || firstLoss < clean*3/2 || afterLoss < 4*clean || later > clean*3/2 {
+		t.Errorf("%d of 80 played; they took %d B on a clean link, %d at its first loss, %d after it and %d much later", plays, clean, firstLoss, afterLoss, later)
+	}
+}

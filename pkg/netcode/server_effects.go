@@ -12,6 +12,8 @@ import (
 const (
 	// effectPatience is for how many seconds an effect waits for room in a snapshot.
 	effectPatience = 5
+	// An effect is repeated before it is known to be lost only for wary seconds after a snapshot was.
+	wary = 20
 	// mostLogged bounds the effects, and pages of theirs, that wait. Past it the oldest are dropped.
 	mostLogged = 1 << 15
 	// An effect is pressing until it has been sent once. Its repeats must not crowd out movement.
@@ -70,8 +72,9 @@ func (l *effectLog) forget(bornBefore wire.Tick) {
 
 // owed is the effects that one player has yet to acknowledge, by their numbers in the log.
 type owed struct {
-	unsent   []uint32
-	inFlight []sentEffect
+	unsent               []uint32
+	inFlight             []sentEffect
+	repeatUntil, checked wire.Tick // the latter is the last snapshot whose fate is known
 }
 
 type sentEffect struct {
@@ -141,6 +144,7 @@ func (r *replicator[S, I]) offerEffects(p *player, base *delta.Table) {
 	p.inFlight = slices.DeleteFunc(p.inFlight, func(s sentEffect) bool {
 		return !log.has(s.number) || s.first <= r.staleBefore || s.first <= p.ack.Newest && r.acknowledged(p, base, s)
 	})
+	r.watchLoss(p)
 	room := p.budget * 8
 	put := func(number uint32, inFlight int, weight float32, since wire.Tick) {
 		r.offered = append(r.offered, offer{number, inFlight, weight * float32(1+(tick-since)/every)})
@@ -156,7 +160,8 @@ func (r *replicator[S, I]) offerEffects(p *player, base *delta.Table) {
 	for i := len(p.unsent) - 1; i >= 0 && room > 0; i-- {
 		put(p.unsent[i], -1, effectWeight, log.at(p.unsent[i]).born)
 	}
-	for i := len(p.inFlight) - 1; i >= 0 && room > 0; i-- {
+	// On a link that loses nothing, repeats would be most of a small match's bytes.
+	for i := len(p.inFlight) - 1; tick < p.repeatUntil && i >= 0 && room > 0; i-- {
 		if s := p.inFlight[i]; s.last > p.ack.Newest {
 			put(s.number, i, 1.0/effectWeight, s.last+every)
 		}
@@ -176,6 +181,20 @@ func (r *replicator[S, I]) offerEffects(p *player, base *delta.Table) {
 		}
 	}
 	r.stats.DeferredEntities += max(len(p.unsent)-len(r.offered), 0)
+}
+
+func (r *replicator[S, I]) watchLoss(p *player) {
+	second := r.world.tick - r.staleBefore
+	if p.checked == 0 {
+		// A link is taken to lose packets until it has shown otherwise.
+		p.repeatUntil, p.checked = r.world.tick+2*second, p.ack.Newest
+	}
+	for tick := p.ack.Newest; tick > max(p.checked, r.staleBefore); tick -= wire.Tick(r.terms.SnapshotEvery) {
+		if p.sent.Get(tick) != nil && !r.acknowledges(p, tick) {
+			p.repeatUntil = r.world.tick + wary*second
+		}
+	}
+	p.checked = max(p.checked, p.ack.Newest)
 }
 
 func (r *replicator[S, I]) acknowledged(p *player, base *delta.Table, s sentEffect) bool {
