@@ -80,13 +80,13 @@ type ClientStats struct {
 
 // Client is one player's side of a match. Its time is a duration since any fixed moment.
 type Client[S, I any] struct {
-	rules   *rules[S, I]
-	config  ClientConfig
-	welcome wire.Welcome
-	terms   *wire.Terms
-	stats   ClientStats
-	now     time.Duration // of the last Update
-	helloAt time.Duration
+	rules             *rules[S, I]
+	config            ClientConfig
+	welcome           wire.Welcome
+	terms             *wire.Terms
+	stats             ClientStats
+	now               time.Duration // of the last Update
+	helloAt, ackDelay time.Duration
 
 	mirror    mirror
 	timing    timing
@@ -180,6 +180,11 @@ func (c *Client[S, I]) SetInputRate(bytesPerSecond int) {
 		c.uplink.rate = float64(max(bytesPerSecond, leastRate))
 	}
 }
+
+// SetAckDelay tells the client how long the transport keeps an acknowledgement for a packet to take along.
+// An input that has time to spare then gets a [Packet.Wait], which the transport must keep to, so that fewer
+// acknowledgements go alone. It still acts in the same tick.
+func (c *Client[S, I]) SetAckDelay(d time.Duration) { c.ackDelay = d }
 
 // NoteUnsent tells the client that the transport replaced some of its [Latest] packets with newer
 // ones, so that they do not pass for loss on the link.
@@ -367,7 +372,11 @@ func (c *Client[S, I]) Update(now time.Duration, input I) *Frame[S] {
 		c.inbox.release(c.shownUpTo())
 		c.reports.frame(&before, &c.view)
 		if c.uplink.due(now, fresh, c.timing.lossy()) {
-			c.sendInput(true)
+			var wait time.Duration
+			if fresh && len(c.uplink.packet.Shots) == 0 {
+				wait = c.timing.inputWait(now, c.sampler.last, c.mirror.newest, c.mirror.newestAt, c.ackDelay)
+			}
+			c.sendInput(true, wait)
 		}
 		c.frame.Corrections, c.frame.KillCam = c.predictor.monitor.corrections.take(), c.cinema.play(now, c.Mesh())
 	}
@@ -404,15 +413,16 @@ func (c *Client[S, I]) advanceClocks(alreadyRestarted bool) {
 }
 
 // sendInput queues a packet. Outside Update the time is not known, and the packet is not timed.
-func (c *Client[S, I]) sendInput(timed bool) {
+func (c *Client[S, I]) sendInput(timed bool, wait time.Duration) {
 	in := &c.uplink.packet
-	in.Clock, in.Ack, in.AckHold, in.View = c.view.Own, c.view.Held, c.now-c.mirror.newestAt, c.reports.shown
+	in.Clock, in.Ack, in.AckHold, in.View = c.view.Own, c.view.Held, c.now+wait-c.mirror.newestAt, c.reports.shown
 	// Only a recording has a use for the ease of a frame that was not fired from.
 	if c.welcome.Version <= wire.Version {
 		in.View.EaseFrom = wire.Held{}
 	}
 	c.stats.InputPackets++
-	c.queue(Latest, c.uplink.build(c.now, timed, c.sampler.last))
+	c.queue(Latest, c.uplink.build(c.now+wait, timed, c.sampler.last))
+	c.out.packets.filling[len(c.out.packets.filling)-1].Wait = wait
 }
 
 // restart opens a new epoch, which tells the server not to hold the client to its earlier views.

@@ -154,7 +154,7 @@ func (c *Client[S, I]) fire(sight *Sight, weapon int, dir geom.Vec3) (uint32, er
 	}
 	c.reports.present(&sight.view)
 	if c.uplink.due(c.now, false, false) {
-		c.sendInput(false)
+		c.sendInput(false, 0)
 		c.hurry()
 	}
 	return shot.Number, nil

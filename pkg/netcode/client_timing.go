@@ -159,6 +159,30 @@ func (t *timing) retune(now time.Duration) {
 	}
 }
 
+// inputWait returns how long to hold the input for a tick. The margin allows for a whole frame, and what this
+// frame did not use of that can be spent on leaving just after a snapshot comes, and arriving just before one goes.
+func (t *timing) inputWait(now time.Duration, input, newest wire.Tick, newestAt, ackDelay time.Duration) time.Duration {
+	// A timer is up to timerSlop late, and a tick takes about tickWork until its snapshots leave.
+	const longest, timerSlop, tickWork = 15 * time.Millisecond, time.Millisecond, 3 * time.Millisecond
+	period := t.terms.Period
+	early := period.Duration(input.Instant()) - now - t.reach.At(now)
+	spare := min(early-(t.margin-t.frame)-timerSlop, longest)
+	if ackDelay == 0 || time.Duration(period) <= ackDelay || spare <= 0 || t.lossy() {
+		return 0
+	}
+	_, upJitter := t.reach.Spread()
+	_, downJitter := t.stream.Spread()
+	forServer := min(max(early%time.Duration(period)+2*upJitter+tickWork-ackDelay, 0), spare)
+	nextSnapshot := period.Duration(newest.Instant()) + t.terms.Interval() - t.stream.At(now) - now + downJitter + timerSlop
+	switch ours := newestAt + ackDelay - timerSlop - now; {
+	case ours >= 0 && ours < forServer:
+		return 0 // one of the two goes alone either way
+	case ours < 0 && nextSnapshot > 0 && nextSnapshot <= spare:
+		return max(forServer, min(nextSnapshot+downJitter+timerSlop, spare))
+	}
+	return forServer
+}
+
 // leastDelay is the render delay at which entities coast as far as they may before the next snapshot.
 func leastDelay(terms *wire.Terms) time.Duration {
 	return min(terms.Interval()-terms.Coast, terms.MinDelay)

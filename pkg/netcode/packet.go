@@ -2,6 +2,7 @@ package netcode
 
 import (
 	"errors"
+	"time"
 
 	"github.com/hindsight/hindsight/pkg/wire"
 )
@@ -25,6 +26,8 @@ type Packet struct {
 	To       wire.PlayerID // 0 is the server
 	Delivery Delivery
 	Data     []byte
+	// Wait is how long the packet is to be held before it leaves; see [Client.SetAckDelay].
+	Wait time.Duration
 }
 
 // maxBacklog bounds the bytes of game messages that wait to be collected.
@@ -55,7 +58,7 @@ type outgoing struct {
 }
 
 func (o *outgoing) add(to wire.PlayerID, delivery Delivery, data []byte) {
-	o.packets.add(Packet{to, delivery, o.bytes.add(data...)})
+	o.packets.add(Packet{To: to, Delivery: delivery, Data: o.bytes.add(data...)})
 }
 
 func (o *outgoing) full() bool { return len(o.bytes.filling) > maxBacklog }

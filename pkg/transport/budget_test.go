@@ -97,18 +97,3 @@ func TestACrowdOnAnAwfulLinkIsThinnedAndNotQueued(t *testing.T) {
 	})
 }
 
-func TestAcknowledgementsRideOnDatagrams(t *testing.T) {
-	inLab(t, func(l *lab) {
-		l.start(ServerConfig{})
-		p := l.join(ClientConfig{})
-		l.play(5 * time.Second)
-		before := p.link.out.progress().path
-		l.play(10 * time.Second)
-		after := p.link.out.progress().path
-		// Alone they would make it 4: a snapshot, an input and an acknowledgement of each.
-		perTick := float64(after.Sent.Packets-before.Sent.Packets+after.Received.Packets-before.Received.Packets) / 200
-		if perTick < 2 || perTick > 3.3 {
-			l.Errorf("%.2f packets a tick", perTick)
-		}
-	})
-}

@@ -44,6 +44,7 @@ func dialLink[S, I any](ctx context.Context, game netcode.Game[S, I], config Cli
 	config.Play.Protocol = s.Protocol()
 	if l.core, err = netcode.NewClient(0, game, config.Play); err == nil {
 		l.core.OnPackets(l.flush)
+		l.core.SetAckDelay(s.AckDelay())
 		err = l.join(ctx, s)
 	}
 	if err != nil {

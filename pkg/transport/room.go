@@ -207,12 +207,21 @@ func (r *room[S, I]) warnOfRounding() {
 }
 
 func (r *room[S, I]) sendPackets() {
-	for _, packet := range r.match.Packets() {
+	packets := r.match.Packets()
+	for _, packet := range packets {
 		if st := r.seats[packet.To]; st != nil && st.guest != nil && !st.guest.leaving {
 			st.guest.out.send(packet)
 			if packet.Delivery == netcode.Latest {
 				st.guest.snapshots++
 			}
+		}
+	}
+	for _, packet := range packets {
+		if packet.Delivery != netcode.Ordered {
+			continue
+		}
+		if st := r.seats[packet.To]; st != nil && st.guest != nil {
+			st.guest.out.release()
 		}
 	}
 }

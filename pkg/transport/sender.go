@@ -31,14 +31,17 @@ type sender struct {
 	mu    sync.Mutex
 	pacer *pace.Controller
 
-	latest        []byte    // a newer one replaces it
+	latest        []byte // a newer one replaces it
+	held          []byte // becomes the latest when holding fires
+	holding       *time.Timer
 	latestLeftAt  int       // what the path's Payload will be once the last one has left
 	unreliable    []arrival // up to queuedDatagrams; then the oldest is dropped
 	wakeDatagrams chan struct{}
 
 	ordered, reliable, verdicts backlog
 	verdictLane                 bool
-	unsent, written             int // bytes of the backlogs
+	idleLane                    eagerWriter // the verdicts' lane, while its writer has nothing in hand
+	unsent, written             int         // bytes of the backlogs
 }
 
 // backlog is the messages that wait for one writer of streams.
@@ -78,21 +81,30 @@ func (s *sender) start(workers *sync.WaitGroup) {
 	})
 }
 
-// send queues a copy of a packet. It never blocks.
+// send queues a copy of a packet. It never blocks. A verdict waits for the next snapshot, or for release.
 func (s *sender) send(packet netcode.Packet) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	switch {
 	case packet.Delivery == netcode.Latest:
-		s.queueLatest(packet.Data)
+		s.queueLatest(packet.Data, packet.Wait)
 	case packet.Delivery == netcode.Unreliable:
 		s.queueUnreliable(packet.Data)
 	case packet.Delivery == netcode.Reliable:
 		s.queue(&s.reliable, bytes.Clone(packet.Data))
 	case s.verdictLane && (wire.KindOf(packet.Data) == wire.KindVerdict || wire.KindOf(packet.Data) == wire.KindHits):
-		s.queue(&s.verdicts, framed(packet.Data))
+		s.hold(&s.verdicts, framed(packet.Data))
 	default:
 		s.queue(&s.ordered, framed(packet.Data))
+	}
+}
+
+// release sends the verdicts that no snapshot has taken along.
+func (s *sender) release() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.verdicts.messages) > 0 {
+		s.wakeDatagramWriter()
 	}
 }
 
@@ -107,11 +119,15 @@ func (s *sender) finish(goodbye []byte) {
 }
 
 func (s *sender) queue(b *backlog, message []byte) {
+	s.hold(b, message)
+	wake(b.wake)
+}
+
+func (s *sender) hold(b *backlog, message []byte) {
 	if s.unsent > maxUnsent {
 		return
 	}
 	b.messages = append(b.messages, message)
-	wake(b.wake)
 	if s.unsent += len(message); s.unsent > maxUnsent {
 		go closeSession(s.session, Stalled, fmt.Sprintf("more than %d MiB of messages were waiting to be read", maxUnsent>>20))
 	}

@@ -11,13 +11,34 @@ const (
 	longestPoll = 8 * time.Millisecond
 )
 
-func (s *sender) queueLatest(data []byte) {
+func (s *sender) queueLatest(data []byte, wait time.Duration) {
+	if len(s.held) > 0 {
+		s.held = s.held[:0]
+		s.replaced.Add(1)
+	}
+	if wait > 0 {
+		if s.held = append(s.held, data...); s.holding == nil {
+			s.holding = time.AfterFunc(wait, s.endHold)
+		} else {
+			s.holding.Reset(wait)
+		}
+		return
+	}
 	if len(s.latest) > 0 {
 		s.dropped.Add(1)
 		s.replaced.Add(1)
 	}
 	s.latest = append(s.latest[:0], data...)
 	s.wakeDatagramWriter()
+}
+
+func (s *sender) endHold() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if held := s.held; len(held) > 0 {
+		s.held = held[:0]
+		s.queueLatest(held, 0)
+	}
 }
 
 func (s *sender) queueUnreliable(data []byte) {
@@ -43,7 +64,7 @@ func (s *sender) writeDatagrams() {
 	defer retry.Stop()
 	for range wakings(ctx, s.wakeDatagrams) {
 		for wait := time.Millisecond; !s.takeLatest(&latest); wait = min(2*wait, longestPoll) {
-			if !sleep(ctx, wait) {
+			if s.addVerdicts(); !sleep(ctx, wait) {
 				return
 			}
 		}
@@ -52,6 +73,8 @@ func (s *sender) writeDatagrams() {
 		if sent {
 			_ = s.session.SendDatagram(latest)
 		}
+		// A packet with a stream's data takes any acknowledgement along by itself.
+		sent = !s.addVerdicts() && sent
 		message, wait := s.takeUnreliable()
 		for ; message != nil; message, wait = s.takeUnreliable() {
 			_ = s.session.SendDatagram(message)

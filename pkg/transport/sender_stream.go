@@ -20,15 +20,46 @@ func (s *sender) take(b *backlog) (messages [][]byte, last bool) {
 	return messages, b.last
 }
 
+// eagerWriter is a stream that can be written without waiting, as QUIC's can.
+type eagerWriter interface{ TryWriteAll([]byte) error }
+
+// addVerdicts is for just after a snapshot is handed over, so that the verdicts share its packet. It
+// reports whether they did; any that must wait are left to their own writer.
+func (s *sender) addVerdicts() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.verdicts.messages) == 0 {
+		return false
+	}
+	frames := bytes.Join(s.verdicts.messages, nil)
+	if s.idleLane == nil || s.idleLane.TryWriteAll(frames) != nil {
+		wake(s.verdicts.wake)
+		return false
+	}
+	s.verdicts.messages = nil
+	s.noteWritten(len(frames))
+	return true
+}
+
 func (s *sender) writeVerdicts(lane io.WriteCloser) {
 	// Only a peer that discards the lane makes a write fail while the session lasts.
 	_, _ = lane.Write([]byte{laneMark, verdictLane})
+	eager, _ := lane.(eagerWriter)
+	setIdle := func(lane eagerWriter) {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.idleLane = lane
+	}
+	setIdle(eager)
 	for range wakings(s.session.Context(), s.verdicts.wake) {
+		setIdle(nil)
 		verdicts, last := s.take(&s.verdicts)
 		frames := bytes.Join(verdicts, nil)
 		_, _ = lane.Write(frames)
 		if s.wrote(len(frames)); last {
 			_ = lane.Close()
+		} else {
+			setIdle(eager)
 		}
 	}
 }
@@ -90,6 +121,10 @@ func (s *sender) grant(waiting int, waited time.Duration) (piece int, wait time.
 func (s *sender) wrote(n int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.noteWritten(n)
+}
+
+func (s *sender) noteWritten(n int) {
 	if s.written += n; s.unsent <= maxUnsent {
 		s.unsent -= n
 	}

@@ -140,6 +140,9 @@ func (s *Session) Context() context.Context { return s.ctx }
 // Err is why it ended.
 func (s *Session) Err() error { return context.Cause(s.ctx) }
 
+// AckDelay is not known, since a browser does the acknowledging.
+func (s *Session) AckDelay() time.Duration { return 0 }
+
 // Flush has nothing to do, since datagrams are not gathered.
 func (s *Session) Flush(<-chan struct{}) {}
 

@@ -61,6 +61,7 @@ func newConnection(conn *quic.Conn, release func()) *connection {
 func (c *connection) Transport() string        { return "quic" }
 func (c *connection) Protocol() int            { return c.protocol }
 func (c *connection) RemoteAddr() net.Addr     { return c.conn.RemoteAddr() }
+func (c *connection) AckDelay() time.Duration  { return ackDelay }
 func (c *connection) Context() context.Context { return c.conn.Context() }
 
 func (c *connection) SendDatagram(data []byte) error { return c.conn.SendDatagram(data) }

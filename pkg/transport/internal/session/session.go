@@ -26,6 +26,8 @@ type Session interface {
 	Protocol() int
 	RemoteAddr() net.Addr
 	Path() Path
+	// AckDelay is how long an acknowledgement is kept for a datagram to take along, or 0 if that is not known.
+	AckDelay() time.Duration
 
 	// SendDatagram may wait for room. It does not keep the data.
 	SendDatagram(data []byte) error
