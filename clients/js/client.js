@@ -18,7 +18,7 @@ const news = /** @type {const} */ (["fired", "verdicts", "impacts", "messages", 
  * @typedef {Pick<api.Frame, (typeof news)[number]>} News
  * @typedef {Omit<api.Frame, keyof api.Scene | "shoot" | "trace" | "unfired" | "ended" | "level" | "killCam">} Plain
  * @typedef {Omit<api.KillCam, keyof api.Scene> & { scene: FlatScene }} FlatKillCam
- * @typedef {Plain & { scene: FlatScene, killCam: FlatKillCam[], ended: api.Failure, levelNumber: number }} FlatFrame
+ * @typedef {Plain & { scene: FlatScene, killCam: FlatKillCam[], ended: api.Failure, levelNumber: number, connecting: boolean }} FlatFrame
  */
 
 /** @implements {api.Client} */
@@ -145,7 +145,7 @@ export class Client {
   /** @param {object} input */
   #advance(input) {
     /** @type {FlatFrame} */
-    const { levelNumber, ...flat } = this.#port.ask(
+    const { levelNumber, connecting: _, ...flat } = this.#port.ask(
       "update",
       "frame",
       this.#port.flatten(this.#port.layout("input"), input, "input"),

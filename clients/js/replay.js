@@ -74,7 +74,8 @@ class Replay {
     const now = performance.now();
     elapsed ??= Math.min(now - (this.#updatedAt ?? now), longestFrame);
     /** @type {FlatFrame} */
-    const { levelNumber, scene, ...plain } = this.#port.ask("update", "frame", this.#duration(elapsed, "elapsed"));
+    const flat = this.#port.ask("update", "frame", this.#duration(elapsed, "elapsed"));
+    const { levelNumber, connecting: _, scene, ...plain } = flat;
     this.#updatedAt = now;
     /** @type {api.Frame} */
     const frame = {

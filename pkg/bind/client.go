@@ -53,8 +53,15 @@ type client[S, I any] struct {
 	stats  netcode.ClientStats
 }
 
-// dial connects and joins, by the flat form of some options.
-func (b *binding[S, I]) dial(ctx context.Context, request []byte) (*client[S, I], error) {
+// plan is whom to dial, and how.
+type plan struct {
+	config transport.ClientConfig
+	levels *lastLevel
+	bot    string
+}
+
+// plan reads the flat form of some options.
+func (b *binding[S, I]) plan(request []byte) (*plan, error) {
 	var o options
 	if err := flat.Read(request, b.options, &o); err != nil {
 		return nil, mistake{fmt.Errorf("options: %w", err)}
@@ -63,18 +70,27 @@ func (b *binding[S, I]) dial(ctx context.Context, request []byte) (*client[S, I]
 		return nil, mistake{fmt.Errorf("there is no bot %q; the game has %q", o.Bot, b.description.Bots)}
 	}
 	levels := &lastLevel{encoded: o.Level}
-	link, err := transport.Dial(ctx, b.Game, transport.ClientConfig{
+	return &plan{levels: levels, bot: o.Bot, config: transport.ClientConfig{
 		Server: o.Server, Transport: o.Transport, Fingerprint: o.Fingerprint, CAFile: o.CAFile,
 		Reconnect: true, ReconnectFor: o.ReconnectFor,
 		Play: netcode.ClientConfig{
 			Name: cmp.Or(o.Name, o.Bot), Room: o.Room, Token: o.Token, Resume: o.Resume, LastShot: o.LastShot,
 			Spectator: o.Spectator, AdaptiveDelay: o.AdaptiveDelay, InputDelay: o.InputDelay, Levels: levels,
 		},
-	})
+	}}, nil
+}
+
+// dial connects and joins, by the flat form of some options.
+func (b *binding[S, I]) dial(ctx context.Context, request []byte) (*client[S, I], error) {
+	plan, err := b.plan(request)
 	if err != nil {
 		return nil, err
 	}
-	return b.attach(link, levels, o.Bot), nil
+	link, err := transport.Dial(ctx, b.Game, plan.config)
+	if err != nil {
+		return nil, err
+	}
+	return b.attach(link, plan.levels, plan.bot), nil
 }
 
 func (b *binding[S, I]) attach(link connection[S, I], levels *lastLevel, bot string) *client[S, I] {
@@ -97,11 +113,11 @@ func (c *client[S, I]) update(input []byte) ([]byte, error) {
 	if err != nil && c.frame.Ended.Cause == "" {
 		c.frame.Ended = failureOf(err)
 	}
-	if c.newBot != nil && err == nil && !c.link.Reconnecting() {
+	if c.newBot != nil && err == nil && !c.frame.Connecting && !c.link.Reconnecting() {
 		c.playBot()
 	}
 	f, welcome := &c.frame, c.link.Welcome()
-	if now := (levelID{welcome.Level, c.link.Mesh()}); f.LevelNumber == 0 || now != c.level {
+	if now := (levelID{welcome.Level, c.link.Mesh()}); !f.Connecting && (f.LevelNumber == 0 || now != c.level) {
 		c.changeLevel(now)
 	}
 	f.Player, f.Reconnecting, f.Input = welcome.Player, c.link.Reconnecting(), unsafe.Pointer(&c.input)

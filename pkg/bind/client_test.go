@@ -226,7 +226,7 @@ func TestASteadyFrameAllocatesNothing(t *testing.T) {
 func TestThePackagesTypesHaveEveryField(t *testing.T) {
 	text := string(must(os.ReadFile("../../clients/js/index.d.ts")))
 	// The package keeps these to itself.
-	private := []string{"Frame.scene", "KillCam.scene", "Frame.levelNumber", "Welcome.resume", "Welcome.lastShot", "LevelData.downloaded"}
+	private := []string{"Frame.scene", "KillCam.scene", "Frame.levelNumber", "Frame.connecting", "Welcome.resume", "Welcome.lastShot", "LevelData.downloaded"}
 	declared := map[string]string{}
 	for _, match := range regexp.MustCompile(`(?s)export interface (\w+)(?:<[^>]*>)?(?: extends (\w+)\S*)? \{(.*?)\n\}`).FindAllStringSubmatch(text, -1) {
 		declared[match[1]] = match[3] + declared[match[2]]

@@ -1,4 +1,4 @@
-//go:build !js
+//go:build !js && !hindsight_c
 
 package bind
 
@@ -7,8 +7,8 @@ import (
 	"os"
 )
 
-// Main is the whole of a client's main function. In a browser it serves the JavaScript package. Anywhere
-// else it prints the client's description as JSON, which `hindsight build` makes types from.
+// Main is the whole of a client's main function. In a browser it serves the JavaScript package, and in a shared
+// library C and C#. Anywhere else it prints the client's description as JSON, which `hindsight build` makes types from.
 func (p Program[S, I]) Main() {
 	b, err := p.bind()
 	if err == nil {

@@ -11,8 +11,8 @@ import (
 	"github.com/hindsight/hindsight/pkg/internal/flat"
 )
 
-// Main is the whole of a client's main function. In a browser it serves the JavaScript package. Anywhere
-// else it prints the client's description as JSON, which `hindsight build` makes types from.
+// Main is the whole of a client's main function. In a browser it serves the JavaScript package, and in a shared
+// library C and C#. Anywhere else it prints the client's description as JSON, which `hindsight build` makes types from.
 func (p Program[S, I]) Main() {
 	// The package names a function of its own here, so that several games can share a page.
 	started := js.Global().Get(os.Getenv("HINDSIGHT_STARTED"))
@@ -39,7 +39,17 @@ func (b *binding[S, I]) dialForScript(_ js.Value, args []js.Value) any {
 			done.Invoke(p.fail(err))
 			return
 		}
-		done.Invoke(js.FuncOf(func(_ js.Value, args []js.Value) any { return c.call(p, args) }))
+		done.Invoke(js.FuncOf(func(_ js.Value, args []js.Value) any {
+			if args[0].String() != "close" {
+				return p.serve(c.call, args)
+			}
+			// It waits for the network, which a call from a script must not.
+			go func(closed js.Value) {
+				c.link.Close()
+				closed.Invoke()
+			}(args[2])
+			return 0
+		}))
 	}()
 	return nil
 }
@@ -58,7 +68,7 @@ func (b *binding[S, I]) openForScript(_ js.Value, args []js.Value) any {
 			call.Release() // and the recording with it
 			return 0
 		}
-		return playing.call(p, args)
+		return p.serve(playing.call, args)
 	})
 	done.Invoke(call)
 	return nil
@@ -72,86 +82,19 @@ type port struct {
 	failures flat.Writer
 }
 
-func (c *client[S, I]) call(p *port, args []js.Value) any {
-	var reply []byte
-	var err error
-	switch request := p.take(args[1]); args[0].String() {
-	case "update":
-		reply, err = c.update(request)
-	case "shoot":
-		var shot uint32
-		if shot, err = c.shoot(request); err == nil {
-			return shot
-		}
-	case "redrawn":
-		reply = c.redrawn()
-	case "trace":
-		reply, err = c.trace(request)
-	case "newest":
-		reply = c.newest()
-	case "traceNewest":
-		reply, err = c.traceNewest(request)
-	case "send":
-		err = c.send(args[2].Int(), request)
-	case "switches":
-		err = c.setSwitches(request)
-	case "skipKillCam":
-		c.link.SkipKillCam()
-	case "stats":
-		reply = c.statistics()
-	case "welcome":
-		reply = c.welcome()
-	case "level":
-		reply = c.levelData()
-	case "mesh":
-		reply, err = c.mesh(args[2].Int())
-	case "close":
-		// It waits for the network, which a call from a script must not.
-		go func(done js.Value) {
-			c.link.Close()
-			done.Invoke()
-		}(args[2])
-	default:
-		err = unknown(args[0].String())
+func (p *port) serve(call func(string, []byte, int) (answer, error), args []js.Value) float64 {
+	var number int
+	if len(args) > 2 && args[2].Type() == js.TypeNumber {
+		number = args[2].Int()
 	}
-	return p.answer(reply, err)
-}
-
-func (p *playback[S, I]) call(port *port, args []js.Value) any {
-	var reply []byte
-	var err error
-	switch request := port.take(args[1]); args[0].String() {
-	case "update":
-		reply, err = p.update(request)
-	case "control":
-		err = p.control(request)
-	case "seek":
-		err = p.seek(request)
-	case "step":
-		p.reel.Step(args[2].Int())
-	case "place":
-		reply = p.place()
-	case "recording":
-		reply = p.recording()
-	case "level":
-		reply = p.levelData()
-	case "mesh":
-		reply, err = p.mesh(args[2].Int())
-	default:
-		err = unknown(args[0].String())
-	}
-	return port.answer(reply, err)
-}
-
-func unknown(call string) error {
-	return mistake{fmt.Errorf("this client cannot %q; build it again", call)}
-}
-
-func (p *port) answer(reply []byte, err error) float64 {
-	if err != nil {
+	a, err := call(args[0].String(), p.take(args[1]), number)
+	switch {
+	case err != nil:
 		return p.fail(err)
+	case a.shot != 0:
+		return float64(a.shot)
 	}
-	return addressOf(reply)
+	return addressOf(a.reply)
 }
 
 func (p *port) take(array js.Value) []byte {

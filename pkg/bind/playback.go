@@ -73,4 +73,6 @@ func (p *playback[S, I]) place() []byte {
 	return flat.Write(&p.replies, p.game.duration, new(p.reel.Time()))
 }
 
+func (*playback[S, I]) close() {}
+
 func (p *playback[S, I]) levelData() []byte { return p.flattenLevel(p.reel.Walls(), nil) }

@@ -17,7 +17,7 @@ type Program[S, I any] struct {
 	Game netcode.Game[S, I]
 	// Bots can play in the person's place, by name: a page's ?bot=NAME.
 	Bots map[string]NewBot[S, I]
-	// Replays lets the page play recordings, which adds to its download. Set it to replays.Open[S, I].
+	// Replays lets the client play recordings, which adds to a page's download. Set it to replays.Open[S, I].
 	Replays func(netcode.Game[S, I], []byte) (reel.Reel[S], error)
 
 	_ [0]func() // so that fields can be added: no unkeyed literals
@@ -70,7 +70,7 @@ func (p Program[S, I]) bind() (*binding[S, I], error) {
 		return nil, err
 	}
 
-	games := map[string]*flat.Type{"state": state, "input": b.input, "message": b.message}
+	games := map[string]*flat.Type{"state": state, "input": b.input, "message": b.message, "outcome": flat.NewWords("Outcome", outcomes)}
 	d := &b.description
 	list := func(name string, t *flat.Type) *flat.Type {
 		d.Types = append(d.Types, flat.Field{Name: name, Type: t})
@@ -81,7 +81,7 @@ func (p Program[S, I]) bind() (*binding[S, I], error) {
 	}
 	b.options, b.switches = list("options", flat.Of[options](nil)), list("switches", flat.Of[switches](nil))
 	b.frame, b.scene = list("frame", flat.Of[frame](games)), list("scene", flat.Of[scene](games))
-	b.aim, b.trace = list("aim", flat.Of[aim](nil)), list("trace", flat.Of[trace](nil))
+	b.aim, b.trace = list("aim", flat.Of[aim](nil)), list("trace", flat.Of[trace](games))
 	b.level, b.welcome = list("level", flat.Of[levelData](nil)), list("welcome", flat.Of[welcome](nil))
 	b.mesh = list("mesh", flat.Of[mesh](nil))
 	b.stats, b.failure = list("stats", flat.Of[netcode.ClientStats](nil)), list("failure", flat.Of[failure](nil))

@@ -50,6 +50,7 @@ type aim struct {
 type frame struct {
 	Time         time.Duration
 	Player       wire.PlayerID
+	Connecting   bool // never in a browser, which has no client until it has joined
 	Reconnecting bool
 	Loading      bool
 	LevelNumber  int32
@@ -102,6 +103,9 @@ type shape struct {
 	Cover  bool
 }
 
+// outcomes has first what one from a later server reads as.
+var outcomes = []string{string(lagcomp.Refused), string(lagcomp.Hit), string(lagcomp.Miss), string(lagcomp.Launched)}
+
 type fired struct {
 	Shot   uint32
 	Target wire.ID
@@ -109,7 +113,7 @@ type fired struct {
 
 type verdict struct {
 	Shot    uint32
-	Outcome lagcomp.Outcome
+	Outcome lagcomp.Outcome `flat:"outcome"`
 	Reason  lagcomp.Reason
 	Target  wire.ID
 	Part    string
@@ -125,7 +129,7 @@ type hit struct {
 }
 
 type trace struct {
-	Outcome  lagcomp.Outcome
+	Outcome  lagcomp.Outcome `flat:"outcome"`
 	Reason   lagcomp.Reason
 	Target   wire.ID
 	Part     string

@@ -1,4 +1,4 @@
-// Package replays lets a game's page play recordings. It is apart from package bind because it adds to the download:
+// Package replays lets a game's page or shared library play recordings. It is apart from package bind because it adds to the download:
 //
 //	bind.Program[game.State, game.Input]{Game: game.New(), Replays: replays.Open[game.State, game.Input]}.Main()
 package replays

@@ -20,13 +20,13 @@ const choiceSize = unsafe.Sizeof(Choice{})
 
 // Of returns the layout of the exported fields of one of the library's own types. A field that is tagged
 // `flat:"NAME"` has the type of that name among the game's: it is an [unsafe.Pointer] to such a value, a
-// [Choice], or a slice of either. Of panics for a type that has no layout.
+// [Choice], a slice of either, or a string for [NewWords]. Of panics for a type that has no layout.
 func Of[T any](games map[string]*Type) *Type { return layoutOf(reflect.TypeFor[T](), nil, games) }
 
 func layoutOf(t reflect.Type, tagged *Type, games map[string]*Type) *Type {
 	held := holding{size: t.Size(), duration: t == reflect.TypeFor[time.Duration]()}
 	switch kind := t.Kind(); {
-	case t == reflect.TypeFor[Choice]():
+	case t == reflect.TypeFor[Choice](), kind == reflect.String && tagged != nil:
 		return tagged
 	case kind == reflect.UnsafePointer:
 		behind := *tagged

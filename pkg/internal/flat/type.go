@@ -52,6 +52,7 @@ type holding struct {
 	size     uintptr
 	unsigned bool
 	duration bool
+	word     bool                 // an Enum that is held as its name
 	indirect bool                 // behind a pointer; nil reads as zero
 	slices   func() column.Slices // for a declared list
 	verbatim bool                 // it is all float64, which Go lays out in the same way
@@ -110,6 +111,13 @@ func structOf(name string, fields []Field, held holding) *Type {
 func NewVariant(name string, cases []Field) *Type {
 	t := span(Variant, nil, holding{size: choiceSize})
 	t.Name, t.Fields = name, cases
+	return t
+}
+
+// NewWords returns the type of a string that is one of some names. Any other is written as the first.
+func NewWords(name string, names []string) *Type {
+	t := scalar(Enum, holding{word: true})
+	t.Name, t.Names = name, names
 	return t
 }
 

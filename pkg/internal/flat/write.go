@@ -47,6 +47,10 @@ func (w *Writer) put(t *Type, at int, p unsafe.Pointer) {
 	case Bool:
 		w.buffer[at] = *(*byte)(p)
 	case Int32, Enum:
+		if t.held.word {
+			order.PutUint32(w.buffer[at:], uint32(max(slices.Index(t.Names, *(*string)(p)), 0)))
+			return
+		}
 		order.PutUint32(w.buffer[at:], uint32(loadInt(p, &t.held)))
 	case Count, Int64, Uint64:
 		order.PutUint64(w.buffer[at:], uint64(loadInt(p, &t.held)))
