@@ -7,3 +7,13 @@ import "embed"
 //
 //go:embed js/*.js js/*.d.ts
 var JavaScript embed.FS
+
+// C is the header that docs/engines.md describes, less the game's types.
+//
+//go:embed c/hindsight.h
+var C []byte
+
+// CSharp has the parts of the C# binding that are the same for every game, in the folder csharp.
+//
+//go:embed csharp/*.cs
+var CSharp embed.FS

@@ -10,20 +10,23 @@ import (
 	"path/filepath"
 	"reflect"
 	"runtime"
+	"strings"
 
+	"github.com/hindsight/hindsight/pkg/host/internal/compile"
+	"github.com/hindsight/hindsight/pkg/host/internal/engine"
 	"github.com/hindsight/hindsight/pkg/host/internal/site"
 )
 
-// Build returns the command that builds a game's client for other languages; see docs/browser.md.
+// Build returns the command that builds a game's client for other languages; see docs/browser.md and docs/engines.md.
 func Build() Command {
-	return NewCommand("build", "In a game's folder: build its client for browsers.", &buildCommand{})
+	return NewCommand("build", "In a game's folder: build its client for browsers or engines.", &buildCommand{})
 }
 
 // buildSite makes the program's own site, from the source that its Game came from.
 func (p *Program[S, I]) buildSite(ctx context.Context) (fs.FS, error) {
 	game := runtime.FuncForPC(reflect.ValueOf(p.Game).Pointer())
 	source, _ := game.FileLine(game.Entry())
-	client, err := site.Find(ctx, p.Wasm, source, os.Stderr)
+	client, err := compile.Find(ctx, p.Wasm, source, os.Stderr)
 	if err != nil {
 		return nil, err
 	}
@@ -32,6 +35,7 @@ func (p *Program[S, I]) buildSite(ctx context.Context) (fs.FS, error) {
 
 type buildCommand struct {
 	Web   buildWebCommand   `cmd:"" help:"Write the game's page and its client as a static site."`
+	C     buildCCommand     `cmd:"" name:"c" help:"Write the game's client as a shared library, with a C header and a C# binding."`
 	Types buildTypesCommand `cmd:"" help:"Write only the game's TypeScript types."`
 }
 
@@ -39,8 +43,8 @@ type clientSource struct {
 	Client string `default:"./client" placeholder:"PACKAGE" help:"The main package that calls bind.Program's Main (${default})."`
 }
 
-func (s clientSource) client() site.Client {
-	return site.Client{Package: s.Client, Dir: ".", Progress: os.Stderr}
+func (s clientSource) client() compile.Client {
+	return compile.Client{Package: s.Client, Dir: ".", Progress: os.Stderr}
 }
 
 func (s clientSource) types(ctx context.Context) ([]byte, error) {
@@ -112,4 +116,40 @@ func (c *buildTypesCommand) Run(ctx context.Context) error {
 		return Usage(err)
 	}
 	return Usage(os.WriteFile(c.Out, types, 0o666))
+}
+
+type buildCCommand struct {
+	Out    string       `required:"" placeholder:"DIR" help:"Where to write them. Files of the same names are replaced."`
+	Source clientSource `embed:""`
+	Target string       `placeholder:"OS/ARCH" help:"The system to build for, such as windows/amd64. The default is this one."`
+	CC     string       `name:"cc" placeholder:"COMMAND" help:"The C compiler for that system. The default is Go's, or from elsewhere mingw's for Windows."`
+}
+
+func (c *buildCCommand) Run(ctx context.Context) error {
+	client := c.Source.client()
+	target, err := client.Target(ctx, c.Target, c.CC)
+	if err != nil {
+		return Usage(err)
+	}
+	description, err := client.Describe(ctx)
+	if err != nil {
+		return Usage(err)
+	}
+	files, err := engine.Files(description, target.OS)
+	if err != nil {
+		return Usage(err)
+	}
+	if err := os.MkdirAll(c.Out, 0o777); err != nil {
+		return Usage(err)
+	}
+	library, err := client.Library(ctx, target)
+	if err != nil {
+		return Usage(err)
+	}
+	files[target.File] = library
+	if err := files.Write(c.Out); err != nil {
+		return Usage(err)
+	}
+	fmt.Printf("Wrote to %s: %s\n", Printable(c.Out), strings.Join(files.Names(), " "))
+	return nil
 }

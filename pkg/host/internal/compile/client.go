@@ -1,4 +1,5 @@
-package site
+// Package compile has the go command build a game's client: as WebAssembly, or as a shared library.
+package compile
 
 import (
 	"bytes"
@@ -65,8 +66,8 @@ func (c Client) installedFrom(ctx context.Context) string {
 	return module.Dir
 }
 
-// compile returns the client's WebAssembly, and the script from Go's own files that runs it.
-func (c Client) compile(ctx context.Context) (code, runtime []byte, err error) {
+// Wasm returns the client's WebAssembly, and the script from Go's own files that runs it.
+func (c Client) Wasm(ctx context.Context) (code, runtime []byte, err error) {
 	packages, err := c.check(ctx)
 	if err != nil {
 		return nil, nil, err
@@ -90,7 +91,7 @@ func (c Client) compile(ctx context.Context) (code, runtime []byte, err error) {
 	if cached != nil {
 		_ = os.WriteFile(out, cached, 0o600)
 	}
-	meter := &meter{to: c.Progress, total: len(packages)}
+	meter := &meter{to: c.Progress, what: "browsers", total: len(packages)}
 	_, err = c.run(ctx, forBrowser, meter, "build", "-v", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", out, c.Package)
 	if err != nil {
 		return nil, nil, err

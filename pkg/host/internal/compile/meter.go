@@ -1,4 +1,4 @@
-package site
+package compile
 
 import (
 	"bytes"
@@ -13,6 +13,7 @@ const meterEvery = 3 * time.Second
 // far it has come. Every other line goes to rest.
 type meter struct {
 	to, rest    io.Writer
+	what        string // the build is for
 	done, total int
 	shownAt     time.Time
 	partial     []byte
@@ -36,7 +37,7 @@ func (m *meter) Write(said []byte) (int, error) {
 func (m *meter) count() {
 	switch m.done++; {
 	case m.done == 1:
-		fmt.Fprintln(m.to, "Building the game for browsers. The first time takes up to a minute.")
+		fmt.Fprintf(m.to, "Building the game for %s. The first time takes a minute or two.\n", m.what)
 	case time.Since(m.shownAt) >= meterEvery:
 		fmt.Fprintf(m.to, "  %d packages compiled, of %d at most\n", m.done, m.total)
 	default:

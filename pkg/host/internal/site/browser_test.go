@@ -20,6 +20,7 @@ import (
 	"github.com/hindsight/hindsight/internal/testkit/browsertest"
 	"github.com/hindsight/hindsight/internal/testkit/gallery"
 	"github.com/hindsight/hindsight/internal/testkit/gallery/gallerytest"
+	"github.com/hindsight/hindsight/pkg/host/internal/compile"
 	"github.com/hindsight/hindsight/pkg/netcode"
 	"github.com/hindsight/hindsight/pkg/netsim"
 	"github.com/hindsight/hindsight/pkg/transport"
@@ -28,7 +29,7 @@ import (
 const patience = 60 * time.Second
 
 func buildGallery(t testing.TB) *Site {
-	built, err := Build(t.Context(), Client{Package: galleryClient, Progress: io.Discard}, os.DirFS("testdata/page"), "")
+	built, err := Build(t.Context(), compile.Client{Package: galleryClient, Progress: io.Discard}, os.DirFS("testdata/page"), "")
 	must(t, err)
 	return built
 }

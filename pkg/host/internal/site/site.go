@@ -17,6 +17,7 @@ import (
 	"testing/fstest"
 
 	"github.com/hindsight/hindsight/clients"
+	"github.com/hindsight/hindsight/pkg/host/internal/compile"
 )
 
 // folder is where a site has all that is not the page's own.
@@ -37,8 +38,8 @@ type manifest struct {
 
 // Build compiles a client, unless the cache has it. The page may be nil. The server is the URL that the page
 // is to dial, or empty for the one that it came from.
-func Build(ctx context.Context, client Client, page fs.FS, server string) (*Site, error) {
-	code, runtime, err := client.compile(ctx)
+func Build(ctx context.Context, client compile.Client, page fs.FS, server string) (*Site, error) {
+	code, runtime, err := client.Wasm(ctx)
 	if err != nil {
 		return nil, err
 	}
