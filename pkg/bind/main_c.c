@@ -2,6 +2,8 @@
 
 // The shared library's two entries, and how Go lives beside the signal handlers of the program that loads it.
 
+#include <stdlib.h>
+
 #include "_cgo_export.h"
 
 #ifdef _WIN32
@@ -9,8 +11,18 @@
 #include <windows.h>
 #define ENTRY __declspec(dllexport)
 
+// The text is not thread-local in C's way, for which mingw would need a DLL of its own beside this one.
+static DWORD error_key;
+
+static void WINAPI free_error(void *text) { free(text); }
+
+__attribute__((constructor)) static void make_error_key(void) {
+  if ((error_key = FlsAlloc(free_error)) == FLS_OUT_OF_INDEXES) abort();
+}
+
 static char *last_error(void) {
-  static _Thread_local char text[ERROR_ROOM];
+  char *text = FlsGetValue(error_key);
+  if (!text && (!(text = calloc(1, ERROR_ROOM)) || !FlsSetValue(error_key, text))) abort();
   return text;
 }
 
@@ -31,7 +43,6 @@ __attribute__((constructor)) static void stay_loaded(void) {
 
 #include <pthread.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <time.h>
 #define ENTRY __attribute__((visibility("default")))
 

@@ -7,11 +7,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
 
+	"github.com/hindsight/hindsight/pkg/host/internal/compile"
 	"github.com/hindsight/hindsight/pkg/internal/flat"
 )
 
@@ -148,6 +150,29 @@ func TestNamesThatALanguageCannotTellApartAreRefused(t *testing.T) {
 		if _, err := Files(d, "linux"); err == nil || !strings.Contains(err.Error(), "rename") {
 			t.Errorf("the weapons %q gave %v", weapons, err)
 		}
+	}
+}
+
+// The engines are only stand-ins, so this holds Hindsight's side of the manual's code and of the binding's shorthands.
+func TestTheManualsCodeCompiles(t *testing.T) {
+	d, err := compile.Client{Package: "../../../../internal/scaffold/mygame/client"}.Describe(t.Context())
+	manual, readErr := os.ReadFile("../../../../docs/engines.md")
+	standIns, standInsErr := filepath.Abs("testdata/Engines.cs")
+	must(t, err, readErr, standInsErr)
+	w := workshopFor(t, d)
+	blocks := regexp.MustCompile("(?s)```(?:c|csharp)\n(.*?)```").FindAllStringSubmatch(string(manual), -1)
+	if len(blocks) != 4 {
+		t.Fatalf("the manual has %d blocks of code", len(blocks))
+	}
+	w.write("play.c", blocks[0][1])
+	w.run(append([]string{"gcc", "-fsyntax-only", "play.c"}, strict...)...)
+	for symbol, code := range map[string]string{
+		"CONSOLE":            "using Hindsight;\nclass Program { static void Play(string fingerprint) {\n" + blocks[1][1] + "} }",
+		"UNITY_5_3_OR_NEWER": blocks[2][1],
+		"GODOT":              blocks[3][1],
+	} {
+		w.write("Play.cs", code)
+		w.run("mcs", "-warnaserror", "-target:library", "-define:"+symbol, "Play.cs", "Hindsight.cs", standIns)
 	}
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/hindsight/hindsight/internal/testkit/gallery"
 	"github.com/hindsight/hindsight/internal/testkit/gallery/gallerytest"
 	"github.com/hindsight/hindsight/pkg/host/internal/compile"
+	"github.com/hindsight/hindsight/pkg/internal/flat"
 	"github.com/hindsight/hindsight/pkg/netcode"
 	"github.com/hindsight/hindsight/pkg/transport"
 )
@@ -61,20 +62,20 @@ func TestTheLibrary(t *testing.T) {
 	must(t, err)
 	library, err := faultyGallery.Library(t.Context(), target)
 	must(t, err)
-	description, err := faultyGallery.Describe(t.Context())
-	must(t, err)
-	// folder has the library with the sources for a description, and the checks.
-	folder := func(t *testing.T) workshop {
+	description, other := galleryWith(t), galleryWith(t)
+	other.Weapons[0], other.Weapons[1] = other.Weapons[1], other.Weapons[0]
+	// begin returns a folder that has the library, the sources for a description and the checks, and their arguments.
+	begin := func(t *testing.T, description *flat.Description) (workshop, []string) {
+		t.Parallel()
 		w := workshopFor(t, description)
 		must(t, Build{target.File: library}.Write(w.dir), os.CopyFS(w.dir, os.DirFS("testdata")))
-		return w
+		return w, serve(t)
 	}
-	args := serve(t)
 	buildC := append(strings.Fields("gcc -std=c99 -g -fsanitize=address,undefined -fno-sanitize-recover check.c -o check -pthread -L. -lhindsight_client -Wl,-rpath,$ORIGIN"), strict...)
 	buildSharp := strings.Fields("mcs -warnaserror -debug Check.cs Hindsight.cs")
 
 	t.Run("C", func(t *testing.T) {
-		w := folder(t)
+		w, args := begin(t, description)
 		w.run(buildC...)
 		w.run(append([]string{"./check"}, args...)...)
 		w.run(append(strings.Fields("gcc signals.c -o signals -ldl"), strict...)...)
@@ -83,7 +84,7 @@ func TestTheLibrary(t *testing.T) {
 	// Unity has Boehm's collector, which stops threads by signals. So does Mono's own, if asked.
 	for _, mono := range []string{"mono", "env MONO_THREADS_SUSPEND=preemptive mono", "mono-boehm"} {
 		t.Run(mono, func(t *testing.T) {
-			w := folder(t)
+			w, args := begin(t, description)
 			w.run(buildSharp...)
 			w.run(append(strings.Fields(mono+" Check.exe"), args...)...)
 		})
@@ -92,13 +93,12 @@ func TestTheLibrary(t *testing.T) {
 		if _, err := exec.LookPath("dotnet"); err != nil {
 			t.Skip("there is no dotnet")
 		}
-		w := folder(t)
+		w, args := begin(t, description)
 		w.run("bash", "dotnet.sh")
 		w.run(append([]string{"dotnet", "Check.dll"}, args...)...)
 	})
 	t.Run("sources from another build", func(t *testing.T) {
-		description.Weapons[0], description.Weapons[1] = description.Weapons[1], description.Weapons[0]
-		w := folder(t)
+		w, args := begin(t, other)
 		w.run(buildC...)
 		w.run(buildSharp...)
 		for _, check := range [][]string{{"./check"}, {"mono", "Check.exe"}} {
