@@ -1,4 +1,5 @@
-// Command client is the game as a browser runs it. The server compiles it to WebAssembly for the page.
+// Command client is the game as a browser or an engine runs it. The server compiles it to WebAssembly for the page,
+// and `build c` to a shared library.
 package main
 
 import (
