@@ -8,12 +8,8 @@ import "embed"
 //go:embed js/*.js js/*.d.ts
 var JavaScript embed.FS
 
-// C is the header that docs/engines.md describes, less the game's types.
+// Engines has the parts of the C header and of the C# binding that are the same for every game, in the folders c and
+// csharp. docs/engines.md describes them.
 //
-//go:embed c/hindsight.h
-var C []byte
-
-// CSharp has the parts of the C# binding that are the same for every game, in the folder csharp.
-//
-//go:embed csharp/*.cs
-var CSharp embed.FS
+//go:embed c/*.h csharp/*.cs
+var Engines embed.FS

@@ -144,12 +144,9 @@ export class Client {
 
   /** @param {object} input */
   #advance(input) {
+    const request = this.#port.flatten(this.#port.layout("input"), input, "input");
     /** @type {FlatFrame} */
-    const { levelNumber, connecting: _, ...flat } = this.#port.ask(
-      "update",
-      "frame",
-      this.#port.flatten(this.#port.layout("input"), input, "input"),
-    );
+    const { levelNumber, connecting: _, ...flat } = this.#port.ask("update", "frame", request);
     this.#frame = null;
     if (flat.ended.cause) {
       this.#life.abort();

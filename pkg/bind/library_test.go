@@ -108,7 +108,9 @@ func serve(t *testing.T) (direct, web options) {
 	go func() { stopped <- server.Run(ctx) }()
 	t.Cleanup(func() {
 		stop()
-		<-stopped
+		if err := <-stopped; err != nil {
+			t.Error(err)
+		}
 		site.Close()
 	})
 	return options{Server: socket.LocalAddr().String(), Fingerprint: server.Fingerprint()}, options{Server: site.URL}

@@ -53,6 +53,11 @@ func TestTheNativeFormIsCsAndComesBack(t *testing.T) {
 		if unsafe.String(c.name, len(value.Name)+1) != value.Name+"\x00" || int(c.count) != len(value.Rows) || (c.rows == nil) != (c.count == 0) {
 			t.Fatalf("%+v became %+v", value, c)
 		}
+		for i, r := range unsafe.Slice(c.rows, c.count) {
+			if want := value.Rows[i]; unsafe.String(r.label, len(want.Label)+1) != want.Label+"\x00" || r.count != int32(want.Count) {
+				t.Fatalf("%+v became %+v", want, r)
+			}
+		}
 		var got sample
 		buffer, err := Gather(&back, form, unsafe.Pointer(c))
 		if err = errors.Join(err, Read(buffer, layout, &got)); len(got.Rows) == 0 {

@@ -40,9 +40,9 @@ func csharp(g *game) ([]byte, error) {
 	s.codec(g)
 	s.line("}")
 
-	parts, err := fs.Glob(clients.CSharp, "csharp/*.cs")
+	parts, err := fs.Glob(clients.Engines, "csharp/*.cs")
 	for _, name := range parts {
-		part, _ := fs.ReadFile(clients.CSharp, name) // it is embedded
+		part, _ := fs.ReadFile(clients.Engines, name) // it is embedded
 		s.WriteString("\n" + string(part))
 	}
 	if err == nil {

@@ -39,7 +39,8 @@ func header(g *game) ([]byte, error) {
 	}
 	s.calls(g)
 	s.sizes(g)
-	text := bytes.Replace(clients.C, []byte(typesMark), s.Bytes(), 1)
+	text, _ := clients.Engines.ReadFile("c/hindsight.h") // it is embedded
+	text = bytes.Replace(text, []byte(typesMark), s.Bytes(), 1)
 
 	s.Reset()
 	for i, m := range g.messages {
