@@ -219,7 +219,9 @@ func TestAKillCamsBytesHoldNothingThatItDoesNotShow(t *testing.T) {
 		t.Fatal(err)
 	}
 	for at := clip.From.Floor(); at < clip.To.Floor(); at++ {
-		if got := clip.Tick(at); len(got.Rows) != 2 || len(got.Entries) != 1 || slices.Contains(got.Values, 77) || !slices.Contains(got.Values, 5) {
+		got, sent := clip.Tick(at), 0
+		got.Sent(got.Sheet(1), func(tape.Entry) { sent++ })
+		if len(got.Rows) != 2 || len(got.Sheets) != 1 || sent != 2 || slices.Contains(got.Values, 77) || !slices.Contains(got.Values, 5) {
 			t.Fatalf("%+v", got)
 		}
 	}

@@ -40,12 +40,13 @@ const (
 // Block is a run of ticks that can be read without any other. The truth and the rest are two streams, so that
 // the rest can be read alone. The zero value is empty, and ready to be written to.
 type Block struct {
-	truth   [truthLanes]coder
-	events  [eventLanes]coder
-	rows    rowCoder
-	latest  map[wire.PlayerID]*latest
-	players []Person
-	last    wire.Tick
+	truth        [truthLanes]coder
+	events       [eventLanes]coder
+	rows         rowCoder
+	latest       map[wire.PlayerID]*latest
+	spareEntries []Entry
+	players      []Person
+	last         wire.Tick
 
 	Ticks, Size int
 }
@@ -147,7 +148,8 @@ func (b *Block) tick(t *Tick) {
 // entries codes a sheet's. Those that its player's last sheet began and ended with are only counted.
 func (b *Block) entries(t *Tick, s *Sheet) {
 	c, player := &b.events[sheetLane], b.of(s.Player)
-	last, now := player.entries, Of(t.Entries, s.Entries)
+	last, now := player.entries, b.spareEntries[:0]
+	t.unpack(s, func(e Entry) { now = append(now, e) })
 	var head, tail int
 	for head < min(len(last), len(now)) && last[head] == now[head] {
 		head++
@@ -160,13 +162,12 @@ func (b *Block) entries(t *Tick, s *Sheet) {
 	if c.check(head <= len(last) && tail <= len(last)-head && (!c.reading || b.Size+t.Size() <= maxSize)); c.failed {
 		return
 	}
-	from, replaced := len(t.Entries), last[head:len(last)-tail]
-	middle := Span{s.Entries.From + int32(head), s.Entries.To - int32(tail)}
+	replaced, middle := last[head:len(last)-tail], Span{int32(head), int32(len(now) - tail)}
 	if c.reading {
-		t.Entries = append(t.Entries, last[:head]...)
+		now = append(now, last[:head]...)
 	}
 	var base Entry
-	part(c, &t.Entries, &middle, maxItems, func(e *Entry) {
+	part(c, &now, &middle, maxItems, func(e *Entry) {
 		if len(replaced) > 0 {
 			base, replaced = replaced[0], replaced[1:]
 		}
@@ -180,13 +181,15 @@ func (b *Block) entries(t *Tick, s *Sheet) {
 		base = *e
 	})
 	if c.reading {
-		t.Entries = append(t.Entries, last[len(last)-tail:]...)
-		s.Entries = Grown(from, t.Entries)
-		for i := from + 1; i < len(t.Entries); i++ {
-			c.check(t.Entries[i].ID > t.Entries[i-1].ID)
+		now, s.entries.From = append(now, last[len(last)-tail:]...), int32(len(t.entries))
+		var id wire.ID
+		for i := range now {
+			c.check(i == 0 || now[i].ID > id)
+			t.pack(&now[i], &id)
 		}
+		s.entries.To = int32(len(t.entries))
 	}
-	player.entries = append(player.entries[:0], Of(t.Entries, s.Entries)...)
+	player.entries, b.spareEntries = now, last
 }
 
 // roster writes who is there only when that changes.

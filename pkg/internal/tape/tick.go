@@ -10,7 +10,6 @@ import (
 
 	"github.com/hindsight/hindsight/pkg/geom"
 	"github.com/hindsight/hindsight/pkg/internal/column"
-	"github.com/hindsight/hindsight/pkg/internal/delta"
 	"github.com/hindsight/hindsight/pkg/internal/schema"
 	"github.com/hindsight/hindsight/pkg/lagcomp"
 	"github.com/hindsight/hindsight/pkg/level"
@@ -58,11 +57,14 @@ type Tick struct {
 	Mail     []Mail
 	Outlines []Outline
 
-	Values  []int32
-	Entries []Entry
-	Hits    []wire.Hit
-	Bytes   []byte
-	Shapes  []lagcomp.Shape
+	Values []int32
+	Hits   []wire.Hit
+	Bytes  []byte
+	Shapes []lagcomp.Shape
+
+	// The sheets' entries are packed: in a crowd there is one for each pair of players.
+	entries    []byte
+	entryCount int
 }
 
 // Level is what is played on.
@@ -91,21 +93,6 @@ type Row struct {
 	Parent       int32 // a card's or a page's entity among the Rows; -1 for an entity
 	Audience     uint8
 	Global, Bulk bool
-}
-
-// Sheet is the table that one player was sent.
-type Sheet struct {
-	Player, As wire.PlayerID // As is whose own fields they get
-	Team       int
-	Entries    Span
-}
-
-// Entry is a run of rows that were sent just as the truth has them, from ID on. With no Run it is one row with a
-// life of its own, whose values are the truth's of the tick Sampled.
-type Entry struct {
-	ID                         wire.ID
-	Run                        int32
-	Sampled, Born, Since, Gone wire.Tick
 }
 
 // Report is a view that a player said was on their screen.
@@ -149,13 +136,14 @@ func (t *Tick) Copy(o *Tick) {
 	t.Tick, t.Level, t.Players = o.Tick, o.Level, o.Players
 	t.Rows, t.Sheets, t.Reports = append(t.Rows[:0], o.Rows...), append(t.Sheets[:0], o.Sheets...), append(t.Reports[:0], o.Reports...)
 	t.Shots, t.Mail, t.Outlines = append(t.Shots[:0], o.Shots...), append(t.Mail[:0], o.Mail...), append(t.Outlines[:0], o.Outlines...)
-	t.Values, t.Entries, t.Hits = append(t.Values[:0], o.Values...), append(t.Entries[:0], o.Entries...), append(t.Hits[:0], o.Hits...)
+	t.entries, t.entryCount = append(t.entries[:0], o.entries...), o.entryCount
+	t.Values, t.Hits = append(t.Values[:0], o.Values...), append(t.Hits[:0], o.Hits...)
 	t.Bytes, t.Shapes = append(t.Bytes[:0], o.Bytes...), append(t.Shapes[:0], o.Shapes...)
 }
 
 // Size returns about how many bytes a tick holds.
 func (t *Tick) Size() int {
-	return 4*len(t.Values) + len(t.Bytes) + 64*(len(t.Rows)+len(t.Entries)+len(t.Hits)) + 128*(len(t.Shapes)+len(t.Reports)+3*len(t.Shots))
+	return 4*len(t.Values) + len(t.Bytes) + 64*(len(t.Rows)+t.entryCount+len(t.Hits)) + 128*(len(t.Shapes)+len(t.Reports)+3*len(t.Shots))
 }
 
 // Find returns the place of a row, or where it would be.
@@ -170,61 +158,6 @@ func (t *Tick) AddRow(row Row, values []int32) []int32 {
 	row.Values = Grown(from, t.Values)
 	t.Rows = append(t.Rows, row)
 	return t.Values[from:]
-}
-
-// AddSheet notes how a table that was sent differs from the tick's Rows.
-func (t *Tick) AddSheet(sheet Sheet, sent []*delta.Row) {
-	from, at, running := len(t.Entries), 0, false
-	for _, row := range sent {
-		for ; at < len(t.Rows) && t.Rows[at].ID < row.ID; at++ {
-			running = false
-		}
-		switch plain := at < len(t.Rows) && t.Rows[at].sentAs(row, t.Tick); {
-		case plain && running:
-			t.Entries[len(t.Entries)-1].Run++
-			at++
-		case plain:
-			t.Entries, running = append(t.Entries, Entry{ID: row.ID, Run: 1}), true
-			at++
-		default:
-			t.Entries, running = append(t.Entries, Entry{row.ID, 0, row.Sampled, row.Born, row.Since, row.Gone}), false
-		}
-	}
-	sheet.Entries = Grown(from, t.Entries)
-	t.Sheets = append(t.Sheets, sheet)
-}
-
-func (r *Row) sentAs(sent *delta.Row, tick wire.Tick) bool {
-	return r.ID == sent.ID && r.Born == sent.Born && r.Since == sent.Since && r.Gone == sent.Gone && sent.Sampled == cmp.Or(r.Gone, tick)
-}
-
-// Sheet returns what a player was sent, or nil.
-func (t *Tick) Sheet(player wire.PlayerID) *Sheet {
-	for i := range t.Sheets {
-		if t.Sheets[i].Player == player {
-			return &t.Sheets[i]
-		}
-	}
-	return nil
-}
-
-// Sent visits a sheet's rows. One that is not as the truth has it has no Run.
-func (t *Tick) Sent(sheet *Sheet, yield func(Entry)) {
-	for _, entry := range Of(t.Entries, sheet.Entries) {
-		if entry.Run == 0 {
-			yield(entry)
-			continue
-		}
-		at, _ := t.Find(entry.ID)
-		for _, row := range t.Rows[at:min(at+int(entry.Run), len(t.Rows))] {
-			yield(Entry{row.ID, 1, cmp.Or(row.Gone, t.Tick), row.Born, row.Since, row.Gone})
-		}
-	}
-}
-
-// Audiences returns those that a sheet's player stands in for an entity.
-func (s *Sheet) Audiences(meta delta.Meta, team int) delta.Audiences {
-	return delta.Standing(meta.Owner == s.As, meta.Role&delta.RolePredicted != 0, team != 0 && team == s.Team)
 }
 
 // Among returns a tick of some that are in order, or nil.
