@@ -80,6 +80,10 @@ func run(root Command, commands []Command) (exitCode int) {
 	defer stop()
 	// Someone at a terminal should not have to sit out a drain.
 	defer context.AfterFunc(ctx, func() { signal.Reset(os.Interrupt) })()
+	// Most of a match's heap is its history, which lasts. Go's default would let that cost twice its size.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(40)
+	}
 	// A closed log pipe must be a write error, not the end of the match.
 	signal.Ignore(syscall.SIGPIPE)
 

@@ -96,4 +96,3 @@ func TestACrowdOnAnAwfulLinkIsThinnedAndNotQueued(t *testing.T) {
 		}
 	})
 }
-
