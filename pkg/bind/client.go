@@ -13,7 +13,6 @@ import (
 
 	"github.com/hindsight/hindsight/pkg/internal/flat"
 	"github.com/hindsight/hindsight/pkg/lagcomp"
-	"github.com/hindsight/hindsight/pkg/level"
 	"github.com/hindsight/hindsight/pkg/netcode"
 	"github.com/hindsight/hindsight/pkg/transport"
 	"github.com/hindsight/hindsight/pkg/wire"
@@ -25,7 +24,6 @@ type connection[S, I any] interface {
 	Update(input I) (*netcode.Frame[S], error)
 	Welcome() wire.Welcome
 	Walls() []lagcomp.Shape
-	Mesh() *level.Mesh
 	Newest() iter.Seq[netcode.Drawn[S]]
 	SetSwitches(wire.Switches)
 	SkipKillCam()
@@ -117,7 +115,7 @@ func (c *client[S, I]) update(input []byte) ([]byte, error) {
 		c.playBot()
 	}
 	f, welcome := &c.frame, c.link.Welcome()
-	if now := (levelID{welcome.Level, c.link.Mesh()}); !f.Connecting && (f.LevelNumber == 0 || now != c.level) {
+	if now := (levelID{welcome.Level, drawn.Mesh}); !f.Connecting && (f.LevelNumber == 0 || now != c.level) {
 		c.changeLevel(now)
 	}
 	f.Player, f.Reconnecting, f.Input = welcome.Player, c.link.Reconnecting(), unsafe.Pointer(&c.input)

@@ -55,7 +55,7 @@ func (p *playback[S, I]) update(request []byte) ([]byte, error) {
 	}
 	drawn := p.reel.Update(elapsed)
 	if slices.Contains(drawn.Notices, netcode.LevelLoaded) {
-		p.changeLevel(levelID{p.reel.Level(), p.reel.Mesh()})
+		p.changeLevel(levelID{p.reel.Level(), drawn.Mesh})
 	}
 	return p.flatten(drawn), nil
 }

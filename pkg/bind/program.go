@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/hindsight/hindsight/pkg/bind/internal/reel"
-	"github.com/hindsight/hindsight/pkg/internal/column"
 	"github.com/hindsight/hindsight/pkg/internal/flat"
+	"github.com/hindsight/hindsight/pkg/internal/post"
 	"github.com/hindsight/hindsight/pkg/netcode"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
@@ -37,7 +37,7 @@ type Turn[I any] struct {
 	_ [0]func() // so that fields can be added: no unkeyed literals
 }
 
-type message = column.Untyped[netcode.Envelope, netcode.Outbox]
+type message = post.Untyped[netcode.Envelope, netcode.Outbox]
 
 // binding is a Program that has been checked and laid out.
 type binding[S, I any] struct {
@@ -111,7 +111,7 @@ func (b *binding[S, I]) weapons() []netcode.Weapon[S] {
 func layOutMessages(kinds []netcode.MessageKind) (messages []message, variant *flat.Type, err error) {
 	var cases []flat.Field
 	for _, kind := range kinds {
-		m := kind.(interface{ Untyped() message }).Untyped()
+		m := post.Lent.(post.Office[netcode.MessageKind, netcode.Envelope, netcode.Outbox]).Untyped(kind)
 		t, err := flat.Declared("Message"+flat.Identifier(m.Name), m.Type, m.Fields)
 		if err != nil {
 			return nil, nil, fmt.Errorf("message %q: %w", m.Name, err)

@@ -152,11 +152,12 @@ func TestAClientKeepsTheLevelThatItDownloads(t *testing.T) {
 		flag         string
 		usual, named bool
 	}{{"--level-cache=", false, false}, {"--level-cache=" + named, false, true}, {"--name=ada", true, true}} {
-		err := runCommand(t, program{Name: "game", Game: newGame, Play: func(_ context.Context, client *Client[point, bool]) (err error) {
-			for ; client.Mesh() == nil && err == nil; time.Sleep(10 * time.Millisecond) {
-				_, err = client.Update(false)
+		err := runCommand(t, program{Name: "game", Game: newGame, Play: func(_ context.Context, client *Client[point, bool]) error {
+			for ; ; time.Sleep(10 * time.Millisecond) {
+				if frame, err := client.Update(false); err != nil || frame.Mesh != nil {
+					return err
+				}
 			}
-			return err
 		}}.Client(), c.flag, "--server="+session.Config.Server, "--fingerprint="+session.Config.Fingerprint, "--duration=30s")
 		if err != nil || kept(usual) != c.usual || kept(named) != c.named {
 			t.Errorf("%+v: got %v, %v and %v", c, kept(usual), kept(named), err)

@@ -11,7 +11,6 @@ import (
 	"github.com/hindsight/hindsight/pkg/internal/pose"
 	"github.com/hindsight/hindsight/pkg/internal/witness"
 	"github.com/hindsight/hindsight/pkg/lagcomp"
-	"github.com/hindsight/hindsight/pkg/level"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
 
@@ -155,9 +154,6 @@ func (c *Client[S, I]) Welcome() wire.Welcome { return c.welcome }
 
 // Walls returns the static shapes of the level being played: those of [Game.Walls], and then its mesh.
 func (c *Client[S, I]) Walls() []lagcomp.Shape { return c.level.terrain.walls }
-
-// Mesh returns the level's mesh, or nil if it has none or that is still on its way; see [LevelLoaded].
-func (c *Client[S, I]) Mesh() *level.Mesh { return c.level.terrain.mesh }
 
 // SetSwitches turns interpolation and coasting off or on from the next frame. Shots stay exact.
 func (c *Client[S, I]) SetSwitches(s wire.Switches) { c.config.Switches = s }
@@ -378,7 +374,7 @@ func (c *Client[S, I]) Update(now time.Duration, input I) *Frame[S] {
 			}
 			c.sendInput(true, wait)
 		}
-		c.frame.Corrections, c.frame.KillCam = c.predictor.monitor.corrections.take(), c.cinema.play(now, c.Mesh())
+		c.frame.Corrections, c.frame.KillCam = c.predictor.monitor.corrections.take(), c.cinema.play(now, c.frame.Mesh)
 	}
 	c.frame.Verdicts, c.frame.Impacts = c.verdicts.take(), c.impacts.take()
 	c.frame.Messages, c.frame.Notices = c.inbox.ready.take(), c.notices.take()

@@ -22,7 +22,7 @@ type Frame[S any] struct {
 	Entities []Drawn[S]
 	// Loading says that the level is on its way, and there is nothing to draw; see [ClientStats.Loaded].
 	Loading bool
-	// Mesh is [Client.Mesh], for a bot that has only frames.
+	// Mesh is the level's, or nil if it has none or that is still on its way; see [LevelLoaded].
 	Mesh *level.Mesh
 	// Self is the player's avatar among the Entities, or nil.
 	Self *Drawn[S]
@@ -127,7 +127,7 @@ func (c *Client[S, I]) draw(before *wire.View) {
 	c.scene.Draw(c.mirror.ring, view)
 	c.predictor.advance(c.now, view.Own, c.mirror.newest)
 	c.scene.Ride()
-	f.Time, f.Mesh = c.terms.Period.Duration(view.At), c.Mesh()
+	f.Time, f.Mesh = c.terms.Period.Duration(view.At), c.level.terrain.mesh
 	f.Entities = slices.Grow(f.Entities[:0], len(c.scene.Bodies))[:len(c.scene.Bodies)]
 	for i := range c.scene.Bodies {
 		body, drawn := &c.scene.Bodies[i], &f.Entities[i]

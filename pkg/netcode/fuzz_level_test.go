@@ -51,7 +51,7 @@ func playDownload(t testing.TB, tamper func(*yardPlayer)) {
 	}
 	match.Run(fuzzAftermath)
 	honest := players[1]
-	if stats := honest.Stats(); honest.Mesh() == nil || honest.Mesh().Hash() != meshes[1].Hash() || stats.BadPackets > 0 || stats.Frames == 0 {
+	if stats := honest.Stats(); meshOf(honest.Walls()) == nil || meshOf(honest.Walls()).Hash() != meshes[1].Hash() || stats.BadPackets > 0 || stats.Frames == 0 {
 		t.Errorf("the honest player suffered: %+v", stats)
 	}
 }

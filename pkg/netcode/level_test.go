@@ -45,7 +45,7 @@ func TestAClientGetsTheLevelOnceAndNeverPlaysOnAnother(t *testing.T) {
 			if f.Loading {
 				loading++
 			}
-			if len(f.Entities) > 0 && (p.Mesh() == nil || p.Mesh().Hash() != mesh.Hash()) {
+			if len(f.Entities) > 0 && (f.Mesh == nil || f.Mesh.Hash() != mesh.Hash()) {
 				t.Fatalf("%s: it plays without the level", name)
 			}
 		}
@@ -114,7 +114,7 @@ func TestALevelThatIsDamagedOrBuiltOtherwiseIsNotPlayedOnInSilence(t *testing.T)
 			packet[60] ^= 1
 		}
 	})
-	if client.Mesh() != nil || !slices.Equal(notices, []netcode.Notice{netcode.LevelFailed}) || !server.World().Loading(1) {
+	if meshOf(client.Walls()) != nil || !slices.Equal(notices, []netcode.Notice{netcode.LevelFailed}) || !server.World().Loading(1) {
 		t.Errorf("with a bit changed: %v", notices)
 	}
 }
@@ -158,7 +158,7 @@ func TestALevelChangesLiveAndASlowLoaderHoldsUpNoOne(t *testing.T) {
 			if drawn == nil {
 				return
 			}
-			if onNext := fast.Welcome().Level == "next"; onNext != (drawn.Position.Y < 0) || onNext != (fast.Mesh() == next) {
+			if onNext := fast.Welcome().Level == "next"; onNext != (drawn.Position.Y < 0) || onNext != (meshOf(fast.Walls()) == next) {
 				t.Fatalf("seed %d: on %q the target is at %v", seed, fast.Welcome().Level, drawn.Position)
 			} else if onNext && backAt == 0 {
 				backAt = y.Now
@@ -189,7 +189,7 @@ func TestALevelChangesLiveAndASlowLoaderHoldsUpNoOne(t *testing.T) {
 			}
 		}
 		y.once(slow, func(f *yardFrame) {
-			if len(counts) != 2 || f.Self == nil || slow.Mesh().Hash() != next.Hash() || slow.Stats().Loss > 0.1 || slow.Err != nil {
+			if len(counts) != 2 || f.Self == nil || meshOf(slow.Walls()).Hash() != next.Hash() || slow.Stats().Loss > 0.1 || slow.Err != nil {
 				t.Errorf("seed %d: %v; the slow player has %+v", seed, counts, slow.Stats())
 			}
 		})
@@ -279,4 +279,12 @@ func TestAMeshThatMovesIsCoverWhereItWasDrawn(t *testing.T) {
 	if counts["oak"] < 50 || counts["head"] < 50 {
 		t.Errorf("%v", counts)
 	}
+}
+
+// meshOf returns the level's mesh, which is the last of its walls, or nil.
+func meshOf(walls []lagcomp.Shape) *level.Mesh {
+	if len(walls) == 0 {
+		return nil
+	}
+	return level.Of(walls[len(walls)-1])
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/hindsight/hindsight/pkg/internal/post"
 	"github.com/hindsight/hindsight/pkg/internal/schema"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
@@ -23,6 +24,7 @@ type Message[T any] struct {
 type MessageKind interface {
 	describe() description
 	check(packed *wire.Message) error
+	untyped() post.Untyped[Envelope, Outbox]
 }
 
 type description struct {
@@ -118,11 +120,6 @@ func (m *Message[T]) describe() description {
 
 func (m *Message[T]) check(packed *wire.Message) error {
 	return m.schema.Check(packed)
-}
-
-// Seal returns a message's packet as an envelope, for one that was stored. The kinds are the game's.
-func Seal(kinds []MessageKind, packet []byte) (Envelope, error) {
-	return seal(kinds, new(wire.Decoder), new(wire.Message), packet)
 }
 
 // seal checks a packet, so that a game never sees a malformed message. It is read into packed, which is

@@ -126,7 +126,7 @@ func TestADelayedSpectatorLearnsNothingEarly(t *testing.T) {
 		}
 		r.Run(changeAt - r.Now)
 		_ = r.Server.World().ChangeLevel("next", floored(t))
-		if r.Run(12 * time.Second); frames < 16*60 || coasted > frames/5 || p.Mesh() == nil || last == 0 || r.Server.Stats().BadPackets > 0 {
+		if r.Run(12 * time.Second); frames < 16*60 || coasted > frames/5 || meshOf(p.Walls()) == nil || last == 0 || r.Server.Stats().BadPackets > 0 {
 			t.Errorf("seed %d: it drew the runner in %d frames, %d of them coasting; %+v", seed, frames, coasted, p.Stats())
 		}
 	}

@@ -142,7 +142,7 @@ func TestPlayingThroughGivesEachEventOnceAtAnySpeed(t *testing.T) {
 			}
 			want := []int{20, 40, 60, 80, 100, 120, 140, 160, 180, 200, 220}
 			if !slices.Equal(messages, want) || !slices.Equal(effects[len(effects)-10:], want[1:]) || len(effects) > len(want) || levels != 0 || shots != len(verdicts) ||
-				viewer != 0 && !slices.Equal(heard, verdicts) || player.Mesh().Hash() != slab("ice").Hash() {
+				viewer != 0 && !slices.Equal(heard, verdicts) || player.Update(0).Mesh.Hash() != slab("ice").Hash() {
 				t.Errorf("viewer %d at %v: messages %v, effects %v, %d of %d verdicts", viewer, speed, messages, effects, len(heard), len(verdicts))
 			}
 		}

@@ -7,10 +7,10 @@ import (
 
 	"github.com/hindsight/hindsight/pkg/geom"
 	"github.com/hindsight/hindsight/pkg/internal/delta"
+	"github.com/hindsight/hindsight/pkg/internal/post"
 	"github.com/hindsight/hindsight/pkg/internal/schema"
 	"github.com/hindsight/hindsight/pkg/internal/tape"
 	"github.com/hindsight/hindsight/pkg/lagcomp"
-	"github.com/hindsight/hindsight/pkg/level"
 	"github.com/hindsight/hindsight/pkg/netcode"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
@@ -127,9 +127,6 @@ func (p *Player[S]) Walls() []lagcomp.Shape { return p.level.Shapes }
 // Level returns the name of the last frame's.
 func (p *Player[S]) Level() string { return p.level.Name }
 
-// Mesh returns the last frame's, or nil.
-func (p *Player[S]) Mesh() *level.Mesh { return p.level.Mesh }
-
 func (p *Player[S]) draw() *netcode.Frame[S] {
 	f, projector, view := &p.frame, p.projector, &p.moment.view
 	if p.Viewer == 0 {
@@ -190,7 +187,8 @@ func (p *Player[S]) hear() {
 func (p *Player[S]) open(packet []byte) {
 	var m wire.Message
 	names := p.recording.header.Messages
-	if e, err := netcode.Seal(p.messages, packet); err == nil && new(wire.Decoder).Message(packet, &m) == nil && m.Index < len(names) && names[m.Index] == e.Name {
+	office := post.Lent.(post.Office[netcode.MessageKind, netcode.Envelope, netcode.Outbox])
+	if e, err := office.Seal(p.messages, packet); err == nil && new(wire.Decoder).Message(packet, &m) == nil && m.Index < len(names) && names[m.Index] == e.Name {
 		p.frame.Messages = append(p.frame.Messages, e)
 	}
 }

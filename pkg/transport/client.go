@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/hindsight/hindsight/pkg/lagcomp"
-	"github.com/hindsight/hindsight/pkg/level"
 	"github.com/hindsight/hindsight/pkg/netcode"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
@@ -101,9 +100,6 @@ func (c *Client[S, I]) LastShot() uint32 { return c.link.core.LastShot() }
 
 // Walls returns the static shapes of the level being played.
 func (c *Client[S, I]) Walls() []lagcomp.Shape { return c.link.core.Walls() }
-
-// Mesh is [netcode.Client.Mesh].
-func (c *Client[S, I]) Mesh() *level.Mesh { return c.link.core.Mesh() }
 
 // SkipKillCam is [netcode.Client.SkipKillCam].
 func (c *Client[S, I]) SkipKillCam() { c.link.core.SkipKillCam() }

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/hindsight/hindsight/pkg/lagcomp"
-	"github.com/hindsight/hindsight/pkg/level"
 	"github.com/hindsight/hindsight/pkg/netcode"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
@@ -21,7 +20,6 @@ type Reel[S any] interface {
 	Step(frames int)
 	Level() string
 	Walls() []lagcomp.Shape
-	Mesh() *level.Mesh
 }
 
 // Recording crosses to other languages, field for field. clients/js/index.d.ts explains the fields.

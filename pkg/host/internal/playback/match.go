@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/hindsight/hindsight/pkg/lagcomp"
+	"github.com/hindsight/hindsight/pkg/level"
 	"github.com/hindsight/hindsight/pkg/replay"
 	"github.com/hindsight/hindsight/pkg/wire"
 )
@@ -28,6 +29,7 @@ type match struct {
 	summary   summary
 	marks     []mark // in order of time
 	scenery   scenery
+	mesh      *level.Mesh // of the viewer's last frame
 }
 
 // mark is enough of a shot to list it, and to find the rest in the file.

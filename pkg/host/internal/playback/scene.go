@@ -112,8 +112,8 @@ func (m *match) noteLevel(f *netcode.Frame[replay.Figure]) *netcode.Frame[replay
 		for _, wall := range walls {
 			fmt.Fprint(sum, wall.A, wall.B, wall.Radius, cmp.Or(wall.Turn, new([4]float64)))
 		}
-		if mesh := m.viewer.Mesh(); mesh != nil {
-			fmt.Fprint(sum, mesh.Hash())
+		if m.mesh = f.Mesh; m.mesh != nil {
+			fmt.Fprint(sum, m.mesh.Hash())
 		}
 		m.scenery = scenery{fmt.Sprintf("%x", sum.Sum64()), walls}
 	}
@@ -209,12 +209,11 @@ func (m *match) evidence(shot *replay.Shot) evidence {
 
 // triangles is the mesh of the viewer's last frame, as nine little-endian floats each.
 func (m *match) triangles() (data []byte) {
-	mesh := m.viewer.Mesh()
-	if mesh == nil {
+	if m.mesh == nil {
 		return nil
 	}
-	data = make([]byte, 0, 36*mesh.Len())
-	for t := range mesh.Triangles() {
+	data = make([]byte, 0, 36*m.mesh.Len())
+	for t := range m.mesh.Triangles() {
 		for _, v := range [...]float64{t.A.X, t.A.Y, t.A.Z, t.B.X, t.B.Y, t.B.Z, t.C.X, t.C.Y, t.C.Z} {
 			data = binary.LittleEndian.AppendUint32(data, math.Float32bits(float32(v)))
 		}
