@@ -13,7 +13,8 @@
 //  1. Send [Client.Packets] to the server. The first is a [wire.Hello]: decode it for [Server.Join].
 //  2. Give every later packet to [Server.Receive], and call [Server.Advance] by [Server.Next].
 //  3. Deliver [Server.Packets] to [Client.Receive], each as its [Delivery] asks, and log [Server.Shots].
-//  4. Call [Server.Leave] when a connection ends, and for each of [Server.Kicks].
+//  4. Call [Server.Leave] when a connection ends, and for each of [Server.Kicks]. If you are the one
+//     to end it, call [Server.Dismiss] and deliver the packets first, so that every shot has its verdict.
 //
 // A Server or a Client belongs to one goroutine at a time.
 package netcode
