@@ -54,9 +54,10 @@ func (l *effectLog) add(sub *subject, position geom.Vec3) {
 		}
 	}
 	e := l.at(l.end)
-	room := e.values[:0]
+	values := e.values[:0]
+	values = append(values, sub.values...)
 	*e, l.end = loggedEffect{subject: *sub, position: position, bits: breakBits}, l.end+1
-	e.values, e.versions = append(room, sub.values...), [2][]int32{}
+	e.values, e.versions = values, [2][]int32{}
 	for _, v := range e.values {
 		if v != 0 {
 			e.bits += 2 + bits.Len32(uint32(max(v, -v)))
