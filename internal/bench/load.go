@@ -100,7 +100,7 @@ func RunLoad(ctx context.Context, in io.Reader, out io.Writer) error {
 		l[n] = &shift{}
 		go l[n].play(ctx, fail)
 	}
-	defer l.each(loadClient.close)
+	defer l.close()
 	dial := dialReal
 	if order.Plain != nil {
 		dial = dialPlain
@@ -154,6 +154,19 @@ func (l load) each(do func(loadClient)) {
 			do(c)
 		}
 		s.mu.Unlock()
+	}
+}
+
+// close takes the clients out of their shifts first, since a client must not draw while it closes.
+func (l load) close() {
+	for _, s := range l {
+		s.mu.Lock()
+		clients := slices.Concat(s.phases[:]...)
+		clear(s.phases[:])
+		s.mu.Unlock()
+		for _, c := range clients {
+			c.close()
+		}
 	}
 }
 
