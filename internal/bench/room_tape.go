@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
+	"sync"
 	"time"
 
 	"github.com/hindsight/hindsight/internal/arena"
@@ -42,7 +43,17 @@ func newRoomServer(level Level, players int) (roomServer, error) {
 		return roomServer{}, err
 	}
 	server.ReplayWith(rules.Game())
+	server.SpreadWith(atOnce)
 	return roomServer{server, eventlog.New(io.Discard)}, nil
+}
+
+func atOnce(jobs []func()) {
+	var others sync.WaitGroup
+	for _, job := range jobs[1:] {
+		others.Go(job)
+	}
+	jobs[0]()
+	others.Wait()
 }
 
 func (s roomServer) tick(arrivals []arrival) ([]netcode.Packet, error) {

@@ -53,6 +53,7 @@ type Server[S, I any] struct {
 	scribe     *scribe[S, I]  // nil unless something needs it
 	gallery    *gallery[S, I] // nil unless spectators are delayed
 	editor     editor[S, I]
+	spread     func(jobs []func())
 
 	out             outgoing
 	encoder         wire.Encoder
@@ -72,7 +73,7 @@ func NewServer[S, I any](game Game[S, I], config ServerConfig) (*Server[S, I], e
 	if err != nil {
 		return nil, err
 	}
-	s := &Server[S, I]{rules: rules, replayRules: *rules, packed: newPacked(rules.layout.Width()), scratch: newPacked(rules.state.Width())}
+	s := &Server[S, I]{rules: rules, replayRules: *rules, spread: inTurn, packed: newPacked(rules.layout.Width()), scratch: newPacked(rules.state.Width())}
 	if s.config, s.terms, err = config.resolve(); err != nil {
 		return nil, err
 	}
@@ -109,6 +110,9 @@ func (s *Server[S, I]) historyTicks() wire.Tick {
 func (s *Server[S, I]) makeParts() {
 	s.judge = newJudge(s.rules, &s.replayRules, &s.terms, &s.config, &s.world, s.history, &s.docket)
 	s.replicator = newReplicator(s.rules, &s.terms, &s.world, &s.out, &s.stats)
+	if s.scribe != nil {
+		s.replicator.taken = &s.scribe.next
+	}
 	if s.config.HideBehindWalls {
 		s.replicator.veil = newVeil(s.rules, &s.terms, &s.config, &s.terrain, s.history)
 	}
@@ -117,6 +121,10 @@ func (s *Server[S, I]) makeParts() {
 // ReplayWith gives the server a second copy of its game, whose Step it calls when it runs a client's
 // prediction again. A Step that keeps anything in a closure needs one, or a replay would change the match.
 func (s *Server[S, I]) ReplayWith(twin Game[S, I]) { s.replayRules.Step = twin.Step }
+
+// SpreadWith lends the server more cores. Each tick it gives run a job for every 128 players, which codes their snapshots
+// and calls none of the game's code. Run may do them all at once, and returns when they are done. The packets are the same.
+func (s *Server[S, I]) SpreadWith(run func(jobs []func())) { s.spread = run }
 
 // Close ends the match's recording, if it has one.
 func (s *Server[S, I]) Close() { s.scribe.end() }
@@ -380,7 +388,7 @@ func (s *Server[S, I]) Advance(now time.Duration) {
 		s.scribe.truth(s.replicator)
 		// While catching up, only the last snapshot is worth sending.
 		if tick%every == 0 && tick+every > last {
-			s.replicator.broadcast(now, s.players)
+			s.replicator.broadcast(now, s.players, s.spread)
 		}
 		if s.scribe.close(s.players); s.gallery != nil {
 			s.gallery.play(now, tick, s.players)

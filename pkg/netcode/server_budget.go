@@ -41,25 +41,25 @@ func (w waiting) isOwn() bool   { return w < newWaiting(own/2, 0) }
 type tie struct{ page, effect int32 }
 
 // fit encodes the updates, leaving out the least pressing if they are over the player's budget.
-func (r *replicator[S, I]) fit(p *player, header *wire.Snapshot, table *delta.Table) []byte {
+func (c *coder[S]) fit(b *brief, header *wire.Snapshot, table *delta.Table) []byte {
 	encode := func() []byte {
-		r.encoder.Entities(header, r.also, r.updates, table)
-		return r.packets.Snapshot(header)
+		c.encoder.Entities(header, c.also, c.updates, table)
+		return c.packets.Snapshot(header)
 	}
 	var packet []byte
 	// In a crowd most would be coded only to be left out, so there they are chosen first.
-	if p.deferredAt == 0 || p.deferredAt != p.lastSent {
+	if b.deferredAt == 0 || b.deferredAt != b.lastSent {
 		packet = encode()
 	}
-	if packet == nil || len(packet) > p.budget {
+	if packet == nil || len(packet) > b.budget {
 		header.Block, header.Digest = nil, math.MaxUint16
-		if r.choose(p, len(r.packets.Snapshot(header))+1) { // a long block's length takes a byte more
-			p.deferredAt = header.Tick
+		if c.choose(b, len(c.packets.Snapshot(header))+1) { // a long block's length takes a byte more
+			b.deferredAt = header.Tick
 		}
 		packet = encode()
 	}
-	for i, t := range r.tracks {
-		if t != nil && !r.updates[i].Skip {
+	for i, t := range c.tracks {
+		if t != nil && !c.updates[i].Skip {
 			t.priority, t.offeredAt = 0, header.Tick
 		}
 	}
@@ -67,34 +67,34 @@ func (r *replicator[S, I]) fit(p *player, header *wire.Snapshot, table *delta.Ta
 }
 
 // choose skips what does not fit beside a header of so many bytes, and reports whether there was any.
-func (r *replicator[S, I]) choose(p *player, header int) bool {
-	r.rank(p, header)
-	r.reserve(p.budget * 8 / 2)
+func (c *coder[S]) choose(b *brief, header int) bool {
+	c.rank(b, header)
+	c.reserve(b.budget * 8 / 2)
 	// Two entities get through any budget, or a large one would never be sent.
 	const least = 2
 	sent := 0
-	for room := (p.budget - header) * 8; sent < len(r.queue) && (room > 0 || sent < least); sent++ {
-		room -= r.bits(r.queue[sent])
+	for room := (b.budget - header) * 8; sent < len(c.queue) && (room > 0 || sent < least); sent++ {
+		room -= c.bits(c.queue[sent])
 	}
-	for _, w := range r.queue[sent:] {
-		r.updates[w.update()].Skip = true
+	for _, w := range c.queue[sent:] {
+		c.updates[w.update()].Skip = true
 	}
 	for {
-		for _, t := range r.ties {
-			r.updates[t.page].Skip = r.updates[t.effect].Skip
+		for _, t := range c.ties {
+			c.updates[t.page].Skip = c.updates[t.effect].Skip
 		}
-		limit := p.budget
+		limit := b.budget
 		if sent <= least {
 			limit = wire.MaxDatagram
 		}
-		over := (header + r.encoder.Size(r.also, r.updates) - limit) * 8
-		if over <= 0 || sent == 0 && !r.skipRest() {
-			r.stats.DeferredEntities += len(r.queue) - sent
-			return sent < len(r.queue) || sent == 0 && slices.ContainsFunc(r.updates, func(u delta.Update) bool { return u.Skip })
+		over := (header + c.encoder.Size(c.also, c.updates) - limit) * 8
+		if over <= 0 || sent == 0 && !c.skipRest() {
+			c.deferred += len(c.queue) - sent
+			return sent < len(c.queue) || sent == 0 && slices.ContainsFunc(c.updates, func(u delta.Update) bool { return u.Skip })
 		}
 		for ; over > 0 && sent > 0; sent-- {
-			r.updates[r.queue[sent-1].update()].Skip = true
-			if over -= max(r.bits(r.queue[sent-1]), breakBits/2); sent == least+1 {
+			c.updates[c.queue[sent-1].update()].Skip = true
+			if over -= max(c.bits(c.queue[sent-1]), breakBits/2); sent == least+1 {
 				over = 0
 			}
 		}
@@ -102,24 +102,24 @@ func (r *replicator[S, I]) choose(p *player, header int) bool {
 }
 
 // bits returns what a waiting update takes, with the pages that are tied to it.
-func (r *replicator[S, I]) bits(w waiting) int {
-	bits := r.encoder.Bits(&r.updates[w.update()])
-	for _, t := range r.ties {
+func (c *coder[S]) bits(w waiting) int {
+	bits := c.encoder.Bits(&c.updates[w.update()])
+	for _, t := range c.ties {
 		if t.effect == w.update() {
-			bits += r.encoder.Bits(&r.updates[t.page])
+			bits += c.encoder.Bits(&c.updates[t.page])
 		}
 	}
 	return bits
 }
 
 // rank queues the updates, most pressing first.
-func (r *replicator[S, I]) rank(p *player, header int) {
+func (c *coder[S]) rank(b *brief, header int) {
 	// Saying that an entity is unchanged is nearly free, unless there are so many among the moving
 	// ones that the runs add up.
 	idleBits, run := header*8, 0
-	r.changes = r.changes[:0]
-	for i := range r.updates {
-		if r.changes = append(r.changes, r.encoder.Changes(&r.updates[i])); r.changes[i] {
+	c.changes = c.changes[:0]
+	for i := range c.updates {
+		if c.changes = append(c.changes, c.encoder.Changes(&c.updates[i])); c.changes[i] {
 			run = 0
 		} else if run++; run == 1 {
 			idleBits += 3
@@ -127,20 +127,20 @@ func (r *replicator[S, I]) rank(p *player, header int) {
 			idleBits += 2
 		}
 	}
-	keepIdle := idleBits <= p.budget*8/3
+	keepIdle := idleBits <= b.budget*8/3
 
-	r.queue, r.ties = r.queue[:0], r.ties[:0]
-	for i, t := range r.tracks {
-		if !r.changes[i] && keepIdle || r.tieToEffect(i) {
+	c.queue, c.ties = c.queue[:0], c.ties[:0]
+	for i, t := range c.tracks {
+		if !c.changes[i] && keepIdle || c.tieToEffect(i) {
 			continue
 		}
 		rank := float32(urgent)
 		if t != nil && t.row >= 0 {
-			rank = r.press(p, t, r.updates[i].Base == nil)
+			rank = c.press(b, t, c.updates[i].Base == nil)
 		}
-		r.queue = append(r.queue, newWaiting(rank, i))
+		c.queue = append(c.queue, newWaiting(rank, i))
 	}
-	r.rest = sortWaiting(r.queue, r.rest)
+	c.rest = sortWaiting(c.queue, c.rest)
 }
 
 // sortWaiting sorts by the first 16 bits of rank, which is to within 1%, and returns its scratch space.
@@ -166,13 +166,13 @@ func sortWaiting(queue, scratch []waiting) []waiting {
 }
 
 // press adds to the priority of an entity in view, and returns its rank.
-func (r *replicator[S, I]) press(p *player, t *track, unknown bool) float32 {
-	sub := &r.subjects[t.row]
-	weight := float32(max(halfDistance/(halfDistance+r.positions[t.row].Dist(r.centre)), leastWeight))
+func (c *coder[S]) press(b *brief, t *track, unknown bool) float32 {
+	sub := &c.roll.subjects[t.row]
+	weight := float32(max(halfDistance/(halfDistance+c.roll.positions[t.row].Dist(b.centre)), leastWeight))
 	if sub.effect {
 		return weight * t.priority
 	}
-	e := r.entities[t.row]
+	e := c.roll.entities[t.row]
 	if sub.bulk {
 		weight /= bulkWeight
 	} else if e.Global || sub.global {
@@ -180,7 +180,7 @@ func (r *replicator[S, I]) press(p *player, t *track, unknown bool) float32 {
 	}
 	switch t.priority += float32(weight * sub.priority); {
 	case sub.bulk:
-	case e.owner == p.ID && delta.CardOf(t.id) == 0 && (e.driver == p || unknown), t.id == r.carrier:
+	case e.owner == b.ID && delta.CardOf(t.id) == 0 && (e.driver == b.player || unknown), t.id == b.carrier:
 		return own
 	case t.gone != 0 || unknown && t.offeredAt != 0:
 		// Spawns and despawns repeat until they are acknowledged.
@@ -190,46 +190,46 @@ func (r *replicator[S, I]) press(p *player, t *track, unknown bool) float32 {
 }
 
 // tieToEffect makes a page one with its effect, which is already in the queue, and reports whether it did.
-func (r *replicator[S, I]) tieToEffect(update int) bool {
-	t := r.tracks[update]
-	if t == nil || t.row < 0 || !r.subjects[t.row].effect || r.subjects[t.row].parent < 0 {
+func (c *coder[S]) tieToEffect(update int) bool {
+	t := c.tracks[update]
+	if t == nil || t.row < 0 || !c.roll.subjects[t.row].effect || c.roll.subjects[t.row].parent < 0 {
 		return false
 	}
-	id := r.subjects[r.subjects[t.row].parent].id
-	at, found := slices.BinarySearchFunc(r.queue, id, func(w waiting, id wire.ID) int { return cmp.Compare(r.updates[w.update()].ID, id) })
-	if !found || r.bits(r.queue[at])+r.encoder.Bits(&r.updates[update]) > mostTiedBits {
+	id := c.roll.subjects[c.roll.subjects[t.row].parent].id
+	at, found := slices.BinarySearchFunc(c.queue, id, func(w waiting, id wire.ID) int { return cmp.Compare(c.updates[w.update()].ID, id) })
+	if !found || c.bits(c.queue[at])+c.encoder.Bits(&c.updates[update]) > mostTiedBits {
 		return false
 	}
-	r.ties = append(r.ties, tie{int32(update), r.queue[at].update()})
+	c.ties = append(c.ties, tie{int32(update), c.queue[at].update()})
 	return true
 }
 
 // reserve moves the most pressing changes to known entities to the front, up to so many bits. Otherwise
 // a flood of spawns, despawns or effects would stop everything that the player is looking at.
-func (r *replicator[S, I]) reserve(bits int) {
+func (c *coder[S]) reserve(bits int) {
 	kept, first := 0, true
-	r.rest = r.rest[:0]
-	for _, w := range r.queue {
+	c.rest = c.rest[:0]
+	for _, w := range c.queue {
 		if bits <= 0 && !first {
 			break
 		}
 		at := w.update()
-		known := r.updates[at].Base != nil && r.updates[at].Gone == 0 && r.changes[at] && !r.subjects[r.tracks[at].row].bulk
+		known := c.updates[at].Base != nil && c.updates[at].Gone == 0 && c.changes[at] && !c.roll.subjects[c.tracks[at].row].bulk
 		// The most pressing of all keeps its place, or a row of over half the budget would never fit.
 		if w.isOwn() || first || known {
-			r.queue[kept], kept, bits, first = w, kept+1, bits-r.bits(w), first && w.isOwn()
+			c.queue[kept], kept, bits, first = w, kept+1, bits-c.bits(w), first && w.isOwn()
 		} else {
-			r.rest = append(r.rest, w)
+			c.rest = append(c.rest, w)
 		}
 	}
-	copy(r.queue[kept:], r.rest)
+	copy(c.queue[kept:], c.rest)
 }
 
 // skipRest skips the unchanged entities too, and reports whether there were any.
-func (r *replicator[S, I]) skipRest() (found bool) {
-	for i := range r.updates {
-		found = found || !r.updates[i].Skip
-		r.updates[i].Skip = true
+func (c *coder[S]) skipRest() (found bool) {
+	for i := range c.updates {
+		found = found || !c.updates[i].Skip
+		c.updates[i].Skip = true
 	}
 	return found
 }

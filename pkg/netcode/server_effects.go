@@ -57,7 +57,7 @@ func (l *effectLog) add(sub *subject, position geom.Vec3) {
 	values := e.values[:0]
 	values = append(values, sub.values...)
 	*e, l.end = loggedEffect{subject: *sub, position: position, bits: breakBits}, l.end+1
-	e.values, e.versions = values, [2][]int32{}
+	e.values = values
 	for _, v := range e.values {
 		if v != 0 {
 			e.bits += 2 + bits.Len32(uint32(max(v, -v)))
@@ -139,9 +139,9 @@ func (r *replicator[S, I]) owe(p *player, rows []int32, number uint32) {
 
 // offerEffects makes tracks of about a snapshot's worth of what a player is owed: the lost, then the unsent, then
 // repeats. The newest unsent go first, so that if not all can be shown, those that are come in time.
-func (r *replicator[S, I]) offerEffects(p *player, base *delta.Table) {
+func (r *replicator[S, I]) offerEffects(p *player, base *delta.Table) ([]offer, []track) {
 	log, tick, every := &r.effects, r.world.tick, wire.Tick(r.terms.SnapshotEvery)
-	r.offered, r.offers = r.offered[:0], r.offers[:0]
+	firstOffer, firstTrack := len(r.offered), len(r.offers)
 	p.inFlight = slices.DeleteFunc(p.inFlight, func(s sentEffect) bool {
 		return !log.has(s.number) || s.first <= r.staleBefore || s.first <= p.ack.Newest && r.acknowledged(p, base, s)
 	})
@@ -167,13 +167,14 @@ func (r *replicator[S, I]) offerEffects(p *player, base *delta.Table) {
 			put(s.number, i, 1.0/effectWeight, s.last+every)
 		}
 	}
-	slices.SortFunc(r.offered, func(a, b offer) int { return int(int32(a.number - b.number)) })
+	offered := r.offered[firstOffer:]
+	slices.SortFunc(offered, func(a, b offer) int { return int(int32(a.number - b.number)) })
 
-	for _, o := range r.offered {
+	for _, o := range offered {
 		e := r.list(o.number)
 		r.offers = append(r.offers, track{id: e.id, born: e.born, gone: e.gone, row: e.row, priority: o.priority})
 	}
-	for _, o := range r.offered {
+	for _, o := range offered {
 		e := log.at(o.number)
 		for n := int32(1); n <= e.pages; n++ {
 			if page := &r.subjects[e.row+n]; audiences(p, &e.subject).Has(page.audience) {
@@ -181,7 +182,8 @@ func (r *replicator[S, I]) offerEffects(p *player, base *delta.Table) {
 			}
 		}
 	}
-	r.stats.DeferredEntities += max(len(p.unsent)-len(r.offered), 0)
+	r.stats.DeferredEntities += max(len(p.unsent)-len(offered), 0)
+	return offered, r.offers[firstTrack:]
 }
 
 func (r *replicator[S, I]) watchLoss(p *player) {
@@ -221,22 +223,22 @@ func (r *replicator[S, I]) list(number uint32) *loggedEffect {
 }
 
 // noteEffects takes down which of the offers the snapshot had.
-func (r *replicator[S, I]) noteEffects(p *player) {
-	tick, kept := r.world.tick, len(p.unsent)
-	for _, o := range r.offered {
+func (b *brief) noteEffects(tick wire.Tick) {
+	kept := len(b.unsent)
+	for _, o := range b.offered {
 		if o.inFlight < 0 {
 			kept--
 		}
 	}
-	p.unsent = p.unsent[:kept]
-	for i, o := range r.offered {
-		switch sent := r.offers[i].offeredAt == tick; {
+	b.unsent = b.unsent[:kept]
+	for i, o := range b.offered {
+		switch sent := b.offers[i].offeredAt == tick; {
 		case sent && o.inFlight >= 0:
-			p.inFlight[o.inFlight].last = tick
+			b.inFlight[o.inFlight].last = tick
 		case sent:
-			p.inFlight = append(p.inFlight, sentEffect{o.number, tick, tick})
+			b.inFlight = append(b.inFlight, sentEffect{o.number, tick, tick})
 		case o.inFlight < 0:
-			p.unsent = append(p.unsent, o.number)
+			b.unsent = append(b.unsent, o.number)
 		}
 	}
 }

@@ -57,7 +57,7 @@ func (g *gallery[S, I]) play(now time.Duration, present wire.Tick, players []*pl
 		}
 	}
 	if shown != nil && shown.Tick >= g.terrain.Since {
-		g.replicator.broadcast(g.clock(now), g.viewers)
+		g.replicator.broadcast(g.clock(now), g.viewers, inTurn)
 	}
 	g.world.tick = max(present-g.delay, 0)
 }

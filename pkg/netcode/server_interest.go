@@ -32,7 +32,6 @@ type subject struct {
 	effect            bool
 	priority          float32
 	values            []int32
-	versions          [2][]int32 // what the public and its team are sent, once made
 	team              int
 	seenIn            uint32 // the last search that had it in view
 

@@ -62,6 +62,7 @@ type link struct {
 	reports      int       // and how many have been since the last tick
 	killCamUntil wire.Tick
 
+	group           int // its coder, from 1
 	sent            *delta.Ring
 	ack             wire.Held
 	ackedAt, sentAt time.Duration

@@ -144,16 +144,14 @@ func (s *scribe[S, I]) outline(e *Entity[S], place schema.Place) {
 	t.Outlines = append(t.Outlines, tape.Outline{ID: e.id, Place: place, Muzzle: muzzle, Shapes: tape.Grown(from, t.Shapes)})
 }
 
-// close ends a tick with the snapshots that were made of it.
+// close ends a tick, once the replicator has added the sheets of its snapshots.
 func (s *scribe[S, I]) close(players []*player) {
 	if s == nil {
 		return
 	}
 	t := &s.next
 	for _, p := range players {
-		if p.reports = 0; p.lastSent == t.Tick && !p.delayed {
-			t.AddSheet(tape.Sheet{Player: p.ID, As: p.sees.as, Team: p.sees.team}, p.sent.Get(t.Tick).Rows)
-		}
+		p.reports = 0
 	}
 	if s.recorder != nil {
 		if !s.begun {

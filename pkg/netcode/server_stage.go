@@ -26,8 +26,8 @@ type stage[S, I any] struct {
 
 	// These are made only for the shots that need them.
 	gunnery               gunnery[S]
-	finder                coverFinder[S]
-	covering              []wire.ID // the entities that have Cover in seen
+	finders               []coverFinder[S] // by the shooter's group, since groups share no values
+	covering              []wire.ID        // the entities that have Cover in seen
 	lossless, truth       *pose.Scene[S]
 	hasCover, hasLossless bool
 
@@ -37,7 +37,6 @@ type stage[S, I any] struct {
 func newStage[S, I any](rules *rules[S, I], terms *wire.Terms, world *World[S], history *pose.History) *stage[S, I] {
 	s := &stage[S, I]{
 		rules: rules, terms: terms, world: world, history: history, gunnery: newGunnery[S](world.terrain, rules.Reach),
-		finder: coverFinder[S]{hitboxes: rules.Hitboxes},
 		values: make([]int32, rules.state.Width()), spent: make([]int32, rules.state.Width()),
 	}
 	s.seen, s.lossless, s.truth = s.newScene(), s.newScene(), s.newScene()
@@ -109,8 +108,12 @@ func (s *stage[S, I]) loadCover() {
 		return
 	}
 	s.hasCover, s.covering = true, s.covering[:0]
+	for len(s.finders) <= s.claim.player.group {
+		s.finders = append(s.finders, coverFinder[S]{hitboxes: s.rules.Hitboxes})
+	}
+	finder := &s.finders[s.claim.player.group]
 	for i := range s.seen.Bodies {
-		if i != s.self && s.finder.mayCover(s.seen, i) && s.gunnery.addCover(s.seen, i) {
+		if i != s.self && finder.mayCover(s.seen, i) && s.gunnery.addCover(s.seen, i) {
 			s.covering = append(s.covering, s.seen.Bodies[i].ID)
 		}
 	}

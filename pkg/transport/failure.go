@@ -3,8 +3,10 @@
 package transport
 
 import (
+	"cmp"
 	"fmt"
 	"runtime/debug"
+	"sync"
 
 	"go.uber.org/zap"
 
@@ -22,6 +24,20 @@ func guard(work func()) (c *crash) {
 	}()
 	work()
 	return nil
+}
+
+// atOnce runs jobs on as many cores. A panic in one is its caller's, so that it ends only that room.
+func atOnce(jobs []func()) {
+	var others sync.WaitGroup
+	crashes := make([]*crash, len(jobs))
+	for i := 1; i < len(jobs); i++ {
+		others.Go(func() { crashes[i] = guard(jobs[i]) })
+	}
+	crashes[0] = guard(jobs[0])
+	others.Wait()
+	if c := cmp.Or(crashes...); c != nil {
+		panic(c.value + "\n" + c.stack)
+	}
 }
 
 // logPanic logs at a bounded rate, since a client may be able to cause a panic at will.

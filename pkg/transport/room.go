@@ -120,6 +120,7 @@ func newMatch[S, I any](newGame func(string) netcode.Game[S, I], config *ServerC
 	server, err := netcode.NewServer(newGame(room), match)
 	if err == nil {
 		server.ReplayWith(twin)
+		server.SpreadWith(atOnce)
 	}
 	return server, err
 }

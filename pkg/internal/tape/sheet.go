@@ -54,6 +54,21 @@ func (t *Tick) AddSheet(sheet Sheet, sent []*delta.Row) {
 	t.Sheets = append(t.Sheets, sheet)
 }
 
+// Draft makes a tick a place to add another's sheets in, so that several can be made at once. It borrows the Rows.
+func (t *Tick) Draft(of *Tick) {
+	*t = Tick{Tick: of.Tick, Rows: of.Rows, Sheets: t.Sheets[:0], entries: t.entries[:0]}
+}
+
+// Adopt adds the sheets of a draft.
+func (t *Tick) Adopt(draft *Tick) {
+	shift := int32(len(t.entries))
+	for _, sheet := range draft.Sheets {
+		sheet.entries = Span{sheet.entries.From + shift, sheet.entries.To + shift}
+		t.Sheets = append(t.Sheets, sheet)
+	}
+	t.entries, t.entryCount = append(t.entries, draft.entries...), t.entryCount+draft.entryCount
+}
+
 // pack appends an entry, given the id of its sheet's last one.
 func (t *Tick) pack(e *Entry, last *wire.ID) {
 	t.entries = binary.AppendUvarint(binary.AppendUvarint(t.entries, uint64(e.ID-*last)), uint64(e.Run))
