@@ -114,6 +114,18 @@ func TestThePageInABrowser(t *testing.T) {
 			v.shows("#count", "0 found")
 		})
 
+		t.Run("Back is not undone by a save that falls due with it", func(t *testing.T) {
+			v := open(t, "#file=match.hsreplay&t=1000")
+			v.shows("#clock", "0:01.000")
+			v.choose("#seek", "3000")
+			v.do(`window.setTimeout = (save) => { addEventListener("popstate", save); return 1 }; $("#on").click()`)
+			v.shows("#clock", "0:03.050")
+			v.do("history.back()")
+			v.shows("#clock", "0:01.000")
+			v.do(`location.hash = "file=match.hsreplay&t=2000"`)
+			v.shows("#clock", "0:02.000")
+		})
+
 		t.Run("a link to what is not there says so", func(t *testing.T) {
 			open(t, "#shooter=ann-1&shot=999").shows("#notice", "Shot 999 of ann-1 is not in this file")
 			open(t, "#file=gone.hsreplay").shows("#notice", "gone.hsreplay: there is no such recording")

@@ -98,7 +98,8 @@ addEventListener("blur", () => viewer.keys.clear());
 addEventListener("click", ({ target, detail }) => {
   if (detail > 0 && target instanceof Element) target.closest("button")?.blur();
 });
-addEventListener("hashchange", () => viewer.restore());
+// Not hashchange, which comes later: a save in between would write over the address.
+addEventListener("popstate", () => viewer.restore());
 byId("state").addEventListener("toggle", () => viewer.redraw());
 new ResizeObserver(() => viewer.redraw()).observe(byId("stage"));
 
