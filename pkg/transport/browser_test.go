@@ -223,7 +223,12 @@ func fallBackWhenUDPIsBlocked(v *venue) {
 	equal(v, "WebTransport was tried", up.Lost > 0, true)
 	v.Logf("joined in %d ms", took)
 	browsertest.Eval[string](v.Tab, "quit()")
-	v.until("gone", func(webprobe.State) bool { return v.server.Stats().Disconnects[Quit] == 1 })
+	// The page may say that it has quit before the server does, which until would take for a failure.
+	for end := time.Now().Add(patience); v.server.Stats().Disconnects[Quit] != 1; time.Sleep(100 * time.Millisecond) {
+		if time.Now().After(end) {
+			v.Fatalf("the server did not see it quit: %+v", v.state())
+		}
+	}
 }
 
 func outlastACertificate(v *venue) {
